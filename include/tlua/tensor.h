@@ -169,7 +169,8 @@ tl_status tl_diag(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 tl_status tl_tril(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 tl_status tl_triu(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 
-/* A Philox4x32-10 stream. Values depend on the seed and on what was drawn before, not on threads. */
+/* A Philox4x32-10 stream. Values depend on the seed and on what was drawn before, not on threads.
+ */
 typedef struct {
   uint64_t seed;
   uint64_t counter; /* 128-bit blocks drawn so far; 0 for a new stream */
@@ -324,7 +325,7 @@ void tl_set_fusion(bool enabled);
  * calls it. */
 tl_status tl_init(void);
 
-const char *tl_isa(void);        /* the instruction set in use */
+const char *tl_isa(void);         /* the instruction set in use */
 const char *tl_isa_at(int index); /* those that this machine can run; NULL past the last */
 
 int tl_threads(void);

@@ -1,0 +1,42 @@
+/* All the kernels of one dtype on one instruction set. The build compiles this once for each pair,
+ * with ISA and the macros of formulas/element.h defined. */
+#include "kernels/cpu/cast.h"
+#include "kernels/cpu/map.h"
+#include "kernels/cpu/sources.h"
+#if !ELEMENT_IS(HALF)
+#include "kernels/cpu/folds.h"
+#endif
+#if ELEMENT_IS(UNSIGNED)
+#include "kernels/cpu/copy.h"
+#endif
+
+#define DTYPE(name, constant, type, ...) KERNEL(CAST_LOOP(constant), 1, type, element, element)
+
+const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
+    .map =
+        {
+#include "kernels/ops/all.def"
+        },
+    .cast =
+        {
+#include "kernels/dtypes.def"
+        },
+#if !ELEMENT_IS(HALF)
+    .fold[TL_FOLD_SUM] = {sum_start, sum_each_row, sum_each_column},
+    .fold[TL_FOLD_PROD] = {prod_start, prod_each_row, prod_each_column},
+    .fold[TL_FOLD_MIN] = {min_start, min_each_row, min_each_column},
+    .fold[TL_FOLD_MAX] = {max_start, max_each_row, max_each_column},
+    .fold[TL_FOLD_ARGMIN] = {min_start, argmin_each_row, argmin_each_column},
+    .fold[TL_FOLD_ARGMAX] = {max_start, argmax_each_row, argmax_each_column},
+#endif
+#ifdef HAS_STEPS
+    .make[TL_SOURCE_STEPS] = make_steps,
+#endif
+#if ELEMENT_IS(REAL)
+    .make[TL_SOURCE_UNIFORM] = make_uniform,
+    .make[TL_SOURCE_NORMAL] = make_normal,
+#endif
+#if ELEMENT_IS(UNSIGNED)
+    .copy = copy_patch,
+#endif
+};
