@@ -1,0 +1,8 @@
+-- Settings for luacheck. Scripts that the tlua program runs have the global `tl`.
+std = "lua54"
+max_line_length = 100
+exclude_files = {"build*/"}
+
+files["spec"] = {std = "+busted"}
+files["bench"] = {read_globals = {"tl"}}
+files["examples"] = {read_globals = {"tl"}}
