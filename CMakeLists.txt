@@ -52,6 +52,7 @@ target_link_libraries(tlua_module PRIVATE tlua_core tlua_options)
 target_link_options(tlua_module PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
 
 add_subdirectory(src/lua/cli)
+add_subdirectory(bench)
 if(TLUA_TESTS)
   enable_testing()
   add_subdirectory(spec)
