@@ -1,29 +1,46 @@
-/* Float formulas built from a back end's primitives. `real` is a vector on the CPU. */
+/* Float formulas built from a back end's primitives, which cpu/maths.h lists. `real` is a vector on
+ * the CPU, so a formula may branch on any_lane only to skip work that no lane needs: each lane must
+ * get the same bits on both paths. docs/accuracy.md has the measured errors. */
 #ifndef TL_FORMULAS_REAL_H
 #define TL_FORMULAS_REAL_H
 
-static inline real real_minimum(real a, real b) { return choose((a < b) | (a != a), a, b); }
-static inline real real_maximum(real a, real b) { return choose((a > b) | (a != a), a, b); }
+#include "kernels/formulas/exponential.h"
+#include "kernels/formulas/gaussian.h"
+#include "kernels/formulas/logarithm.h"
+#include "kernels/formulas/power.h"
+#include "kernels/formulas/trigonometric.h"
 
-static inline real real_modulo(real a, real b) {
+ALWAYS_INLINE real real_minimum(real a, real b) { return choose((a < b) | IS_NAN(a), a, b); }
+ALWAYS_INLINE real real_maximum(real a, real b) { return choose((a > b) | IS_NAN(a), a, b); }
+
+/* Within 1.5 ulp. */
+ALWAYS_INLINE real real_rsqrt(real a) { return 1 / real_sqrt(a); }
+
+/* Exact. While a quotient has a fraction, rounding can only make its whole part one too large. */
+ALWAYS_INLINE real real_fmod(real a, real b) {
+  real dividend = real_abs(a), divisor = real_abs(b), quotient = real_trunc(dividend / divisor);
+  real excess = product_less(quotient, divisor, dividend);
+  real rest = real_copysign(choose(excess > 0, divisor - excess, excess), a);
+  mask hard = ~((quotient < ALL_WHOLE) & (real_abs(excess) < divisor));
+  return RARELY(any_lane(hard)) ? library_fmod(a, b) : rest;
+}
+
+/* Lua's %, bit for bit. */
+ALWAYS_INLINE real real_modulo(real a, real b) {
   real rest = real_fmod(a, b);
-  return choose(((rest > 0) & (b < 0)) | ((rest < 0) & (b > 0)), rest + b, rest);
+  return choose(real_flip_sign(rest, b) < 0, rest + b, rest);
 }
 
-static inline real real_rsqrt(real a) { return 1 / real_sqrt(a); }
-static inline real real_sigmoid(real a) { return 1 / (1 + real_exp(-a)); }
-
-static inline real real_logaddexp(real a, real b) {
-  real gap = choose(a == b, splat(0), -real_abs(a - b));
-  return real_maximum(a, b) + real_log1p(real_exp(gap));
-}
-
-static inline real real_gelu(real a) {
-  return a * splat(0.5) * real_erfc(a * splat(-0.70710678118654752440));
-}
-
-static inline real real_gelu_tanh(real a) {
-  return a * real_sigmoid(splat(1.5957691216057307) * (a + splat(0.044715) * a * a * a));
+/* Within 1.5 ulp. Squares near either end of the range are redone with both sides scaled. */
+ALWAYS_INLINE real real_hypot(real a, real b) {
+  const element least = CONSTANT(0x1p-100, 0x1p-960), factor = CONSTANT(0x1p100, 0x1p600);
+  real sum = a * a + b * b;
+  mask small = sum < least, plain = ~small & (sum < INFINITE);
+  if (!RARELY(any_lane(~plain))) return real_sqrt(sum);
+  real scale = choose(plain, splat(1), choose(small, splat(factor), splat(1 / factor)));
+  real x = real_abs(a) * scale, y = real_abs(b) * scale;
+  mask infinite = (x == INFINITE) | (y == INFINITE); /* which outweighs even a NaN */
+  return choose(infinite, splat(INFINITE), real_sqrt(x * x + y * y) / scale);
 }
 
 #endif
