@@ -9,8 +9,6 @@
 
 typedef VECTOR_OF(unsigned_element) real_bits;
 
-ALWAYS_INLINE element first_lane(real a) { return a[0]; }
-
 /* ---- Signs ---- */
 
 ALWAYS_INLINE real real_abs(real a) { return (real)((real_bits)a & (SIGN_BIT - 1)); }
@@ -56,6 +54,24 @@ ALWAYS_INLINE real real_fma(real a, real b, real c) { return NATIVE(fmadd, )(a, 
 #else
 #define FUSED false
 ALWAYS_INLINE real real_fma(real a, real b, real c) { return a * b + c; }
+#endif
+
+/* ---- Across lanes ----
+ *
+ * A NaN counts as differing, and as outside. These spare AVX-512 the detour through a mask vector.
+ */
+
+ALWAYS_INLINE element first_lane(real a) { return a[0]; }
+
+#if VECTOR_BYTES == 64
+#define COMPARE BY_WIDTH(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)
+ALWAYS_INLINE bool any_differs(real a, real b) { return COMPARE(a, b, _CMP_NEQ_UQ); }
+ALWAYS_INLINE bool any_outside(real a, real limit) {
+  return COMPARE(real_abs(a), limit, _CMP_NLT_UQ);
+}
+#else
+ALWAYS_INLINE bool any_differs(real a, real b) { return any_lane(a != b); }
+ALWAYS_INLINE bool any_outside(real a, real limit) { return any_lane(~(real_abs(a) < limit)); }
 #endif
 
 /* ---- Rounding to whole numbers ---- */

@@ -73,7 +73,7 @@ ALWAYS_INLINE real real_erf(real a) {
 }
 
 /* max(a, 0) less |a| times the tail beyond |a|. The exponential would magnify the rounding of its
- * argument, so that is put back. Within 10 ulp, down the whole negative tail. */
+ * argument, so that is put back. Within 8 ulp, down the whole negative tail. */
 ALWAYS_INLINE real real_gelu(real a) {
   real x = real_at_most(real_abs(a), TAIL_LIMIT), half = x * splat(-0.5), exponent = half * x;
   real n = exp_doublings(exponent);

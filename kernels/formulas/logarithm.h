@@ -28,19 +28,19 @@ ALWAYS_INLINE real small_log1p(real f) {
   return real_fma(s, real_fma(square, POLYNOMIAL(square, log_terms), -f), f);
 }
 
-/* Within 1.5 ulp. */
+/* Within 2 ulp. */
 ALWAYS_INLINE real real_log(real a) {
   real_parts parts = real_split(a);
   return real_fma(parts.exponent, splat(LN2), small_log1p(parts.fraction - 1));
 }
 
-/* Within 2.5 ulp, and exact at powers of 2. */
+/* Within 3 ulp, and exact at powers of 2. */
 ALWAYS_INLINE real real_log2(real a) {
   real_parts parts = real_split(a);
   return real_fma(small_log1p(parts.fraction - 1), splat(LOG2_E), parts.exponent);
 }
 
-/* Within 3 ulp, and exact at powers of 10. */
+/* Within 3.5 ulp, and exact at powers of 10. */
 ALWAYS_INLINE real real_log10(real a) {
   real_parts parts = real_split(a);
   real low =
@@ -83,7 +83,7 @@ ALWAYS_INLINE real real_atanh(real a) {
   return real_copysign(real_log1p((size + size) / (1 - size)) * splat(0.5), a);
 }
 
-/* Within 3 ulp of the larger of 1 and its own size: near a result of zero, its two terms cancel. */
+/* Within 4 ulp of the larger of 1 and its own size: near a result of zero, its two terms cancel. */
 ALWAYS_INLINE real real_logaddexp(real a, real b) {
   real gap = choose(a == b, splat(0), real_at_least(-real_abs(a - b), -EXP_LIMIT));
   return choose(a > b, a, b) + scaled_log1p(bounded_exp(gap), splat(-0.0));

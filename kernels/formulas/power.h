@@ -47,7 +47,7 @@ ALWAYS_INLINE long_real long_log(real a) {
 }
 
 /* e^(b log a), or NaN if a or b is special or the result far out of range. Only the last sum rounds
- * by much, so a power that is a float comes out exactly. Within 2 ulp. */
+ * by much, so a power that is a float comes out exactly. Within 3 ulp. */
 ALWAYS_INLINE real positive_power(real a, real b) {
   long_real logarithm = long_log(a);
   real exponent = b * logarithm.high, n = exp_doublings(exponent);
@@ -75,8 +75,15 @@ ALWAYS_INLINE real general_power(real a, real b) {
 /* ---- Common exponents ---- */
 
 /* They are the multiples of a half from -2 to 4. */
-ALWAYS_INLINE mask is_common(real b) {
-  return real_round(real_at_least(real_at_most(b + b, 8), -4)) == b + b;
+enum { FEWEST_HALVES = -4, MOST_HALVES = 8 };
+
+ALWAYS_INLINE bool is_common(element halves) {
+  return halves >= FEWEST_HALVES && halves <= MOST_HALVES && halves == (element)(int)halves;
+}
+
+ALWAYS_INLINE bool any_common(real halves) {
+  real bounded = real_at_least(real_at_most(halves, MOST_HALVES), FEWEST_HALVES);
+  return any_lane(real_round(bounded) == halves);
 }
 
 /* Unlike a square root, a ^ 0.5 is 0.0 at -0.0 and inf at -inf. */
@@ -105,12 +112,13 @@ ALWAYS_INLINE real common_power(real a, int halves) {
 
 /* A lane's method depends on its own exponent alone. */
 ALWAYS_INLINE real real_pow(real a, real b) {
-  if (!any_lane(b != 2)) return a * a;
-  mask common = is_common(b);
-  if (!any_lane(~common | (b != first_lane(b)))) return common_power(a, (int)(2 * first_lane(b)));
+  if (!any_differs(b, splat(2))) return a * a;
+  element first = first_lane(b);
+  bool alike = !any_differs(b, splat(first));
+  if (alike && is_common(2 * first)) return common_power(a, (int)(2 * first));
   real power = general_power(a, b);
-  if (!RARELY(any_lane(common))) return power;
-  UNROLLED for (int halves = -4; halves <= 8; halves++) {
+  if (alike || !RARELY(any_common(b + b))) return power;
+  UNROLLED for (int halves = FEWEST_HALVES; halves <= MOST_HALVES; halves++) {
     power = choose(b + b == (element)halves, common_power(a, halves), power);
   }
   return power;

@@ -1,6 +1,6 @@
 /* Float formulas built from a back end's primitives, which cpu/maths.h lists. `real` is a vector on
- * the CPU, so a formula may branch on any_lane only to skip work that no lane needs: each lane must
- * get the same bits on both paths. docs/accuracy.md has the measured errors. */
+ * the CPU, so a formula may branch on any_lane and its kin only to skip work that no lane needs:
+ * each lane must get the same bits on both paths. docs/accuracy.md has the measured errors. */
 #ifndef TL_FORMULAS_REAL_H
 #define TL_FORMULAS_REAL_H
 
@@ -21,8 +21,8 @@ ALWAYS_INLINE real real_fmod(real a, real b) {
   real dividend = real_abs(a), divisor = real_abs(b), quotient = real_trunc(dividend / divisor);
   real excess = product_less(quotient, divisor, dividend);
   real rest = real_copysign(choose(excess > 0, divisor - excess, excess), a);
-  mask hard = ~((quotient < ALL_WHOLE) & (real_abs(excess) < divisor));
-  return RARELY(any_lane(hard)) ? library_fmod(a, b) : rest;
+  bool hard = any_outside(quotient, splat(ALL_WHOLE)) || any_outside(excess, divisor);
+  return RARELY(hard) ? library_fmod(a, b) : rest;
 }
 
 /* Lua's %, bit for bit. */

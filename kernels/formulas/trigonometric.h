@@ -33,29 +33,32 @@ ALWAYS_INLINE real less_half_turns(real a, real count) {
   return a;
 }
 
-/* Adding zero keeps the sign of -0.0, and the limits keep rounding from passing 1. */
+/* Rounding could otherwise pass 1, and make a later acos or sqrt(1 - s^2) NaN. */
+ALWAYS_INLINE real within_one(real a) { return real_at_least(real_at_most(a, 1), -1); }
+
+/* Adding zero keeps the sign of -0.0. */
 ALWAYS_INLINE real small_sin(real r) {
   real square = r * r, change = real_fma(square, POLYNOMIAL(square, sine_terms), splat(0));
-  return real_at_least(real_at_most(real_fma(r, change, r), 1), -1);
+  return within_one(real_fma(r, change, r));
 }
 
 /* sin(r + n pi) = (-1)^n sin(r). Within 3.5 ulp. */
 ALWAYS_INLINE real real_sin(real a) {
-  if (!FUSED) return library_sin(a);
+  if (!FUSED) return within_one(library_sin(a));
   real shifted = real_fma(a, splat(INVERSE_PI), splat(ROUNDER));
   real sine = real_flip_if_odd(small_sin(less_half_turns(a, shifted - ROUNDER)), shifted);
-  mask huge = real_abs(a) > ANGLE_LIMIT;
-  return RARELY(any_lane(huge)) ? choose(huge, library_sin(a), sine) : sine;
+  if (!RARELY(any_outside(a, splat(ANGLE_LIMIT)))) return sine;
+  return choose(real_abs(a) < ANGLE_LIMIT, sine, within_one(library_sin(a)));
 }
 
 /* cos(r + (n - 1/2) pi) = (-1)^n sin(r). Within 3.5 ulp. */
 ALWAYS_INLINE real real_cos(real a) {
-  if (!FUSED) return library_cos(a);
+  if (!FUSED) return within_one(library_cos(a));
   real size = real_abs(a), shifted = real_fma(size, splat(INVERSE_PI), splat(0.5)) + ROUNDER;
   real r = less_half_turns(size, shifted - ROUNDER - splat(0.5));
   real cosine = real_flip_if_odd(small_sin(r), shifted);
-  mask huge = size > ANGLE_LIMIT;
-  return RARELY(any_lane(huge)) ? choose(huge, library_cos(a), cosine) : cosine;
+  if (!RARELY(any_outside(a, splat(ANGLE_LIMIT)))) return cosine;
+  return choose(size < ANGLE_LIMIT, cosine, within_one(library_cos(a)));
 }
 
 #endif

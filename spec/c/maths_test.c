@@ -130,12 +130,15 @@ static void exact_powers_are_exact(void **state) {
       expect("pow", *dtype, 2, k, ldexp(1, k));
       expect("log2", *dtype, ldexp(1, k), 0, k);
     }
+    for (int k = 0; k <= (*dtype == TL_FLOAT32 ? 10 : 22); k++) {
+      expect("pow", *dtype, 10, k, pow(10, k));
+      expect("log10", *dtype, pow(10, k), 0, k);
+    }
     for (int base = -1000; base <= 1000; base++) {
       double power = base;
       for (int k = 1; k < 60 && fabs(power) < ldexp(1, format->digits); k++, power *= base) {
         expect("pow", *dtype, base, k, power);
         if (base > 0) expect("pow", *dtype, base * base, k / 2.0, power);
-        if (base == 10) expect("log10", *dtype, power, 0, k);
       }
     }
   }

@@ -19,9 +19,8 @@ def exponential(r):
     return r, (mp.expm1(r) - r) / r**2, r**2 / mp.expm1(r)
 
 
-def odd_series(function):
-    """For function(x) = x + x^3 P(x^2)."""
-    return lambda x: (x * x, (function(x) - x) / x**3, x**3 / function(x))
+def sine(r):
+    return r * r, (mp.sin(r) - r) / r**3, r**3 / mp.sin(r)
 
 
 def logarithm(s):
@@ -48,10 +47,7 @@ TABLES = {
     "EXP": (exponential, (-0.347, 0.347, 5, 1), (-0.347, 0.347, 10, 1)),
     "LOG": (logarithm, (0, 0.2, 3, 1), (0, 0.2, 7, 1)),
     "LONG_LOG": (long_logarithm, (0, 0.2, 3, 1), (0, 0.2, 8, 1)),
-    "SINE": (odd_series(mp.sin), (0, 1.59, 4, 1), (0, 1.571, 8, 1)),
-    "TANGENT": (odd_series(mp.tan), (0, 0.8, 2, 2), (0, 0.786, 3, 4)),
-    "ARCSINE": (odd_series(mp.asin), (0, 0.5, 5, 1), (0, 0.5, 12, 1)),
-    "ARCTANGENT": (odd_series(mp.atan), (0, 1, 3, 3), (0, 1, 6, 7)),
+    "SINE": (sine, (0, 1.59, 4, 1), (0, 1.571, 8, 1)),
     "ERF": (error_function, (0, 4, 3, 4), (0, 6, 8, 8)),
     "TAIL": (normal_tail, (0, 15, 5, 6), (0, 39, 10, 11)),
 }

@@ -15,40 +15,19 @@ static double draw_between(double low, double high) {
 static int draw_whole(int low, int high) { return (int)floor(draw_between(low, high + 1)); }
 static double draw_sign(void) { return draw_whole(0, 1) ? 1 : -1; }
 
-enum { LANDMARK_SIZES = 28, LANDMARKS = LANDMARK_SIZES * 6 };
+enum { LANDMARK_SIZES = 29, LANDMARKS = LANDMARK_SIZES * 6 };
 
 /* Special values and thresholds, with either sign, and the float on each side of them. */
 static double landmark(const float_format *format, int index) {
   double least = ldexp(1, format->least_exponent), whole = ldexp(1, format->digits - 1);
   double normal = least * whole, most = ldexp(2 - 1 / whole, format->greatest_exponent);
-  const double sizes[LANDMARK_SIZES] = {0,
-                                        INFINITY,
-                                        NAN,
-                                        least,
-                                        normal,
-                                        most,
-                                        whole / 2,
-                                        whole,
-                                        2 * whole,
-                                        0.5,
-                                        0.75,
-                                        1,
-                                        1.5,
-                                        2,
-                                        2.5,
-                                        3,
-                                        3.5,
-                                        4,
-                                        5,
-                                        10,
-                                        M_PI / 2,
-                                        M_PI,
-                                        sqrt(normal),
-                                        sqrt(most),
-                                        log(least),
-                                        log(normal),
-                                        log(most),
-                                        log(most) + M_LN2};
+  double hardest_angle = format->bits == 32 ? 16367173 * 0x1p72 : 6381956970095103 * 0x1p797;
+  // clang-format off
+  const double sizes[LANDMARK_SIZES] = {
+      0, INFINITY, NAN, least, normal, most, whole / 2, whole, 2 * whole,
+      0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 10, M_PI / 2, M_PI, hardest_angle,
+      sqrt(normal), sqrt(most), -log(least), -log(normal), log(most), log(most) + M_LN2};
+  // clang-format on
   double size = rounded(format, sizes[index / 6]);
   if (index % 3) {
     float toward = index % 3 == 1 ? 0 : INFINITY;

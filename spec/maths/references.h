@@ -67,7 +67,7 @@ static const reference references[] = {
     {"atanh", 4, atanhl, NULL},
     {"erf", 4, erfl, NULL},
     {"sigmoid", 4, exact_sigmoid, NULL},
-    {"gelu", 12, exact_gelu, NULL},
+    {"gelu", 8, exact_gelu, NULL},
     {"gelu_tanh", 4, exact_gelu_tanh, NULL},
     {"logaddexp", 4, NULL, exact_logaddexp},
 };
@@ -86,6 +86,11 @@ static double error_of(const reference *function, const float_format *format, do
                        double result) {
   long double exact = function->unary ? function->unary(a) : function->binary(a, b);
   double nearest = rounded(format, exact);
+  /* Two operands can put a result so near to overflow that a fraction of an ulp decides. */
+  long double overflow = ldexpl(1, format->greatest_exponent + 1);
+  if ((function->binary == hypotl || function->binary == powl) &&
+      fabsl(exact / overflow - 1) < ldexpl(2, -format->digits) && result > 0)
+    return (double)(fabsl(fminl(result, overflow) - exact) / ulp_at(format, overflow / 2));
   if (function->bound == 0 || exact == 0 || !isfinite(nearest) || !isfinite(result))
     return same_value(result, nearest) ? 0 : INFINITY;
   if (!signbit(result) != !signbit(nearest) && function->binary != exact_logaddexp) return INFINITY;
