@@ -34,13 +34,11 @@ def bytes_moved(workload: Workload, seed: int) -> int:
 
 
 def measure_limits(workloads: list[Workload], results: Results) -> None:
-    """Times memory_limit.c at the size of each memory-bound workload that has no limit yet."""
+    """Times memory_limit.c at the size of each memory-bound workload."""
     wanted = [
         workload
         for workload in workloads
-        if workload.traffic
-        and array_bytes(workload, results.seed) >= MEMORY_BOUND_BYTES
-        and not results.row(workload).limit_seconds
+        if workload.traffic and array_bytes(workload, results.seed) >= MEMORY_BOUND_BYTES
     ]
     if not wanted:
         return

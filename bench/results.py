@@ -41,6 +41,7 @@ class Results:
         saved = asdict(self)
         saved["versions"].pop("tlua", None)
         for row in saved["rows"].values():
+            del row["limit_seconds"]  # quick to measure, and best compared within a run
             for figures in row.values():
                 figures.pop("tlua", None)
         path.write_text(json.dumps(saved, indent=1) + "\n")

@@ -43,7 +43,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--peers-only", action="store_true", help="leave tlua out")
     add("--quick", action="store_true", help="one short round, in place of the better of two")
     add("--seconds", type=float, help="time to spend on a workload in a round (default 0.07)")
-    add("--save-peers", type=Path, metavar="FILE", help="keep the peers' figures and the limits")
+    add("--save-peers", type=Path, metavar="FILE", help="keep the peers' figures")
     add("--load-peers", type=Path, metavar="FILE", help="reuse them, but for those in --peers")
     return parser
 
