@@ -41,4 +41,15 @@ typedef enum {
 /* The rough cost of an element, which decides what is computed again and what is stored. */
 typedef enum { TL_COST_CHEAP = 1, TL_COST_SLOW = 4, TL_COST_COSTLY = 16 } tl_cost;
 
+/* What a reduction does with its elements. */
+typedef enum {
+  TL_FOLD_SUM, /* sums and products are carried in uint64 or float64 */
+  TL_FOLD_PROD,
+  TL_FOLD_MIN, /* the others in the element's own type */
+  TL_FOLD_MAX,
+  TL_FOLD_ARGMIN,
+  TL_FOLD_ARGMAX,
+  TL_FOLD_COUNT
+} tl_fold;
+
 #endif

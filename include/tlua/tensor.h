@@ -347,6 +347,7 @@ void tl_set_memory_limit(size_t bytes); /* 0 restores what the machine or its co
 /* The work that the calling thread has asked for so far. */
 typedef struct {
   uint64_t passes;      /* loops over a tensor's elements */
+  uint64_t elements;    /* the sum of those loops' lengths */
   uint64_t allocations; /* buffers given to tensors, from the cache or not */
 } tl_work;
 

@@ -32,16 +32,6 @@ typedef struct {
 /* The two patches share no element. */
 typedef void tl_copy_kernel(const tl_patch *to, const tl_patch *from, size_t rows, size_t columns);
 
-typedef enum {
-  TL_FOLD_SUM, /* sums and products are carried in uint64 or float64 */
-  TL_FOLD_PROD,
-  TL_FOLD_MIN, /* the others in the element's own type */
-  TL_FOLD_MAX,
-  TL_FOLD_ARGMIN,
-  TL_FOLD_ARGMAX,
-  TL_FOLD_COUNT
-} tl_fold;
-
 /* Running results. The positions are those of the values, and serve the arg folds alone. */
 typedef struct {
   void *values;

@@ -1,0 +1,12 @@
+/* The functions of the CPU's tl_backend. */
+#ifndef TL_CPU_CPU_H
+#define TL_CPU_CPU_H
+
+#include "expr/backend.h"
+
+tl_status tl_cpu_map(const tl_program *program, tl_loop *loop);
+void tl_cpu_describe(const tl_program *program, tl_loop *loop, FILE *text);
+tl_status tl_cpu_fold(const tl_program *program, const tl_loop *loop, const tl_folding *folding,
+                      const tl_tensor *output);
+
+#endif

@@ -1,0 +1,132 @@
+/* Runs a program into a tensor: picks the tiles that suit the layouts, and shares them out. */
+#include "base/local.h"
+#include "base/numbers.h"
+#include "base/threads.h"
+#include "cpu/cpu.h"
+#include "cpu/schedule.h"
+
+enum {
+  PLAIN_TILE = 8192,       /* elements, when nothing is gathered */
+  GATHER_BYTES = 16 << 10, /* for all that a tile gathers */
+  SMALLEST_TILE = 256,
+  LONG_ROW_BYTES = 1024, /* from here, a kernel call for each row beats gathering */
+  PANEL_ROW_BYTES = 128, /* that a transposed input supplies from each of its own rows */
+  PANEL_BYTES = 32 << 10,
+  STREAM_FROM = 24 << 20 /* bytes of traffic that no cache would keep */
+};
+
+/* An axis along which some input moves less than along the innermost, or 0 if there is none. */
+static int transposed_axis(const tl_loop *loop, int *width) {
+  for (int i = 0; i < loop->input_count; i++) {
+    const int64_t *strides = loop->inputs[i].strides;
+    int best = 0;
+    for (int axis = 1; axis < loop->ndim; axis++)
+      if (strides[axis] && tl_abs(strides[axis]) < tl_abs(strides[best])) best = axis;
+    *width = loop->inputs[i].width;
+    if (best) return best;
+  }
+  return 0;
+}
+
+static bool needs_gathering(const tl_loop *loop, const tl_access *access, int depth) {
+  return !tl_is_run(loop, access, depth, 1) && !tl_is_run(loop, access, depth, 0);
+}
+
+/* Bytes for each element that go through scratch, if runs span this many axes. */
+static int gathered_width(const tl_loop *loop, int depth) {
+  int width = tl_is_run(loop, &loop->output, depth, 1) ? 0 : loop->output.width;
+  for (int i = 0; i < loop->input_count; i++)
+    if (needs_gathering(loop, &loop->inputs[i], depth)) width += loop->inputs[i].width;
+  return width;
+}
+
+static int64_t tile_size(int gathered) {
+  return gathered ? tl_max(GATHER_BYTES / gathered, SMALLEST_TILE) : PLAIN_TILE;
+}
+
+static void choose_tiles(tl_loop *loop, tl_schedule *schedule) {
+  int width, across = transposed_axis(loop, &width);
+  int64_t row = loop->lengths[0];
+  schedule->by_rows = false;
+  if (across && row >= 32) {
+    int64_t rows = tl_min(loop->lengths[across], PANEL_ROW_BYTES / width);
+    tl_swap_axes(loop, 1, across);
+    tl_tile_in_panels(loop, rows, PANEL_BYTES / width / rows, &schedule->tiling);
+    schedule->by_rows = true;
+  } else if (loop->ndim > 1 && row * loop->output.width >= LONG_ROW_BYTES) {
+    tl_tile_in_order(loop, 2, tile_size(gathered_width(loop, 1)), &schedule->tiling);
+    schedule->by_rows = schedule->tiling.depth == 2;
+  } else {
+    tl_tile_in_order(loop, loop->ndim, tile_size(gathered_width(loop, loop->ndim)),
+                     &schedule->tiling);
+  }
+}
+
+/* Streaming spares reading the output's old contents, unless they are an input anyway. */
+static bool should_stream(const tl_program *program, const tl_loop *loop) {
+  double bytes = (double)loop->size * loop->output.width, traffic = bytes;
+  if (bytes < STREAM_FROM / 4.0) return false;
+  for (int i = 0; i < loop->input_count; i++) {
+    if (loop->inputs[i].data == loop->output.data) return false;
+    bool is_new = i == 0 || program->inputs[i]->storage != program->inputs[i - 1]->storage;
+    if (is_new) traffic += (double)tl_bytes_of(program->inputs[i]);
+  }
+  return traffic >= STREAM_FROM;
+}
+
+static int schedule_map(const tl_program *program, tl_loop *loop, tl_schedule *schedule) {
+  schedule->program = program;
+  schedule->loop = loop;
+  schedule->sink = should_stream(program, loop) ? TL_SINK_STREAM : TL_SINK_STORE;
+  choose_tiles(loop, schedule);
+  tl_complete_schedule(schedule);
+  return tl_threads_for(tl_nanoseconds(schedule));
+}
+
+typedef struct {
+  tl_schedule schedule;
+  char *scratch;
+} map_job;
+
+static void map_tiles(const void *context, int thread, int64_t begin, int64_t end) {
+  const map_job *job = context;
+  const tl_schedule *schedule = &job->schedule;
+  tl_worker worker;
+  tl_tile tile;
+  tl_start_worker(&worker, schedule, job->scratch + (size_t)thread * schedule->scratch_bytes);
+  tl_seek_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, begin, &tile);
+  for (int64_t index = begin; index < end; index++) {
+    tl_compute_tile(&worker, &tile);
+    tl_next_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, &tile);
+  }
+  if (schedule->sink == TL_SINK_STREAM) tl_cpu->fence();
+}
+
+tl_status tl_cpu_map(const tl_program *program, tl_loop *loop) {
+  map_job job;
+  int threads = schedule_map(program, loop, &job.schedule);
+  job.scratch = tl_scratch((size_t)threads * job.schedule.scratch_bytes);
+  if (!job.scratch) return TL_NO_MEMORY;
+  tl_parallel(threads, tl_count_tiles(loop, &job.schedule.tiling, TL_ALL_AXES), map_tiles, &job);
+  return TL_OK;
+}
+
+static tl_text outermost_first(const int64_t *lengths, int count) {
+  int64_t reversed[TL_MAX_AXES];
+  for (int i = 0; i < count; i++) reversed[i] = lengths[count - 1 - i];
+  return tl_list_text(reversed, count);
+}
+
+void tl_cpu_describe(const tl_program *program, tl_loop *loop, FILE *text) {
+  tl_schedule schedule;
+  int threads = schedule_map(program, loop, &schedule), gathered = 0;
+  for (int index = 0; index < program->count; index++)
+    gathered += program->values[index].kind == TL_VALUE_INPUT &&
+                schedule.places[index].kind == TL_PLACE_TILE;
+  threads = (int)tl_min(threads, tl_count_tiles(loop, &schedule.tiling, TL_ALL_AXES));
+  fprintf(text, "loop: %s in tiles of %s, gathering %d of %d inputs, %s, %d thread%s%s",
+          outermost_first(loop->lengths, loop->ndim).text,
+          outermost_first(schedule.tiling.extents, schedule.tiling.depth).text, gathered,
+          program->input_count, tl_cpu->name, threads, threads == 1 ? "" : "s",
+          schedule.sink == TL_SINK_STREAM ? ", streaming stores" : "");
+}

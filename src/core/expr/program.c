@@ -1,0 +1,76 @@
+/* Turns a graph of calls into a program. Each call's result is rounded to its own dtype, as it
+ * would be if it were stored, so that fusing changes no bit. */
+#include "expr/program.h"
+#include "tensor/geometry.h"
+
+typedef struct {
+  tl_program *program;
+  const tl_graph *graph;
+  int node_values[TL_MAX_NODES];
+  int input_values[TL_MAX_LEAVES];
+} compiler;
+
+static int append(tl_program *program, tl_value value) {
+  program->values[program->count] = value;
+  return program->count++;
+}
+
+static int cast(tl_program *program, int source, tl_dtype dtype) {
+  tl_dtype from = program->values[source].dtype;
+  if (from == dtype) return source;
+  for (int i = source + 1; i < program->count; i++) {
+    const tl_value *value = &program->values[i];
+    if (value->kind == TL_VALUE_CAST && value->operands[0] == source && value->dtype == dtype)
+      return i;
+  }
+  return append(program, (tl_value){TL_VALUE_CAST, dtype, 1, from, .operands = {source}});
+}
+
+static int input(compiler *state, const tl_tensor *tensor) {
+  tl_program *program = state->program;
+  for (int i = 0; i < program->input_count; i++)
+    if (tl_same_view(program->inputs[i], tensor)) return state->input_values[i];
+  int place = program->input_count++;
+  program->inputs[place] = tensor;
+  state->input_values[place] =
+      append(program, (tl_value){TL_VALUE_INPUT, tensor->dtype, .input = place});
+  return state->input_values[place];
+}
+
+static int computed(const compiler *state, const tl_node *node) {
+  int place = 0;
+  while (state->graph->nodes[place] != node) place++;
+  return state->node_values[place];
+}
+
+static int argument(compiler *state, const tl_argument *given) {
+  if (!given->tensor)
+    return append(state->program,
+                  (tl_value){TL_VALUE_CONSTANT, given->dtype, .constant = given->constant});
+  const tl_node *node = tl_node_of(given->tensor);
+  int value = node ? computed(state, node) : input(state, given->tensor);
+  return cast(state->program, value, given->dtype);
+}
+
+static int compile_call(compiler *state, const tl_call *call) {
+  if (!call->op) return argument(state, &call->arguments[0]);
+  tl_dtype works_in = call->op->on_bits ? call->dtype : tl_working_dtype(call->dtype);
+  tl_dtype gives = call->op->rule == TL_RULE_TEST ? TL_BOOL : works_in;
+  tl_value op = {TL_VALUE_OP, gives, call->arity, works_in, .opcode = tl_opcode_of(call->op)};
+  for (int i = 0; i < call->arity; i++) {
+    int operand = argument(state, &call->arguments[i]);
+    bool widens = call->arguments[i].dtype == call->dtype;
+    op.operands[i] = widens ? cast(state->program, operand, works_in) : operand;
+  }
+  return cast(state->program, append(state->program, op), call->result);
+}
+
+void tl_compile(const tl_call *call, const tl_graph *graph, tl_dtype dtype, tl_program *program) {
+  compiler state;
+  state.program = program;
+  state.graph = graph;
+  program->count = program->input_count = 0;
+  for (int i = 0; i < graph->count; i++)
+    state.node_values[i] = compile_call(&state, &graph->nodes[i]->call);
+  program->count = cast(program, compile_call(&state, call), dtype) + 1;
+}

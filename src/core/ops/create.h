@@ -1,0 +1,10 @@
+/* The first step of every creating function. */
+#ifndef TL_OPS_CREATE_H
+#define TL_OPS_CREATE_H
+
+#include "tensor/tensor.h"
+
+/* A row-major tensor whose every element the caller is about to write. */
+tl_status tl_allocate(const tl_shape *shape, tl_type type, tl_tensor **result);
+
+#endif

@@ -1,0 +1,126 @@
+/* Reductions that are recipes of ops and plain reductions. Their elementwise steps are deferred, so
+ * on a large tensor each reduction is one pass and nothing of its size is stored. */
+#include "ops/recipe.h"
+#include "ops/reduce.h"
+
+#include <math.h>
+
+static tl_operand divided_sum(tl_recipe *recipe, tl_operand values, tl_over over, double divisor) {
+  if (recipe->status) return values;
+  return tl_keep(recipe, tl_divided_sum(values.tensor, over, divisor, TL_FLOAT64, tl_next(recipe)));
+}
+
+static tl_operand working_values(tl_recipe *r, const tl_tensor *tensor) {
+  return tl_cast_step(r, tl_of(tensor), tl_working_dtype(tl_float_dtype(tensor->dtype)));
+}
+
+/* Gives a reduction that kept its axes the shape that `over` asks for. */
+static tl_operand dropping_axes(tl_recipe *r, tl_operand kept, tl_over over) {
+  if (r->status || over.keepdims) return kept;
+  return tl_keep(r, tl_squeeze(kept.tensor, over.axes, tl_next(r)));
+}
+
+/* Two passes, in float64: the mean first, so that a large one does not swamp the deviations. */
+static tl_operand variance(tl_recipe *r, const tl_tensor *tensor, tl_over over, double correction) {
+  double count = (double)tl_reduced_count(tensor, over.axes);
+  tl_operand mean = divided_sum(r, tl_of(tensor), (tl_over){over.axes, true}, count);
+  tl_operand squares = tl_step1(r, TL_OP_square, tl_step2(r, TL_OP_sub, tl_of(tensor), mean));
+  return divided_sum(r, squares, over, count < correction ? 0 : count - correction);
+}
+
+static tl_status finish_like(tl_recipe *r, tl_operand last, const tl_tensor *tensor,
+                             tl_tensor **result) {
+  return tl_finish(r, tl_cast_step(r, last, tl_float_dtype(tensor->dtype)), result);
+}
+
+tl_status tl_var(const tl_tensor *tensor, tl_over over, double correction, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  return finish_like(r, variance(r, tensor, over, correction), tensor, result);
+}
+
+tl_status tl_std(const tl_tensor *tensor, tl_over over, double correction, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  return finish_like(r, tl_step1(r, TL_OP_sqrt, variance(r, tensor, over, correction)), tensor,
+                     result);
+}
+
+static tl_operand root_of_powers(tl_recipe *r, tl_operand values, tl_over over, double order) {
+  if (order == 2)
+    return tl_step1(r, TL_OP_sqrt, divided_sum(r, tl_step1(r, TL_OP_square, values), over, 1));
+  tl_operand powers = tl_step2(r, TL_OP_pow, tl_step1(r, TL_OP_abs, values), tl_constant(order));
+  return tl_step2(r, TL_OP_pow, divided_sum(r, powers, over, 1), tl_constant(1 / order));
+}
+
+/* Whether a sum of powers with this root may have overflowed or underflowed. */
+static bool is_near_range(tl_recipe *r, tl_operand norms, double order) {
+  double edge = pow(2, 900 / fmax(fabs(order), 1));
+  return tl_scalar_step(r, TL_MIN, norms).real < 1 / edge ||
+         tl_scalar_step(r, TL_MAX, norms).real > edge;
+}
+
+/* The plain sum is nearly always in range. If it may not be, it is done again on scaled values. */
+static tl_operand power_norm(tl_recipe *r, tl_operand values, tl_over over, double order) {
+  tl_operand norms = root_of_powers(r, values, over, order);
+  if (r->status || values.tensor->size == 0 || !is_near_range(r, norms, order)) return norms;
+  tl_operand scale = tl_reduce_step(r, order > 0 ? TL_MAX : TL_MIN, tl_step1(r, TL_OP_abs, values),
+                                    (tl_over){over.axes, true});
+  scale = tl_step3(r, TL_OP_clip, scale, tl_constant(0x1p-1022), tl_constant(0x1p1023));
+  norms = root_of_powers(r, tl_step2(r, TL_OP_div, values, scale), over, order);
+  return tl_step2(r, TL_OP_mul, norms, dropping_axes(r, scale, over));
+}
+
+tl_status tl_norm(const tl_tensor *tensor, tl_over over, double order, tl_tensor **result) {
+  if (isnan(order)) return tl_invalid("the order cannot be NaN");
+  tl_recipe recipe = {0}, *r = &recipe;
+  if (order == 0 || (order > 0 && tl_reduced_count(tensor, over.axes) == 0))
+    return finish_like(r, tl_reduce_step(r, TL_COUNT_NONZERO, tl_of(tensor), over), tensor, result);
+  if (order != 1 && isfinite(order))
+    return finish_like(r, power_norm(r, tl_cast_step(r, tl_of(tensor), TL_FLOAT64), over, order),
+                       tensor, result);
+  tl_operand sizes = tl_step1(r, TL_OP_abs, working_values(r, tensor));
+  return finish_like(r,
+                     tl_reduce_step(r,
+                                    order == 1  ? TL_SUM
+                                    : order > 0 ? TL_MAX
+                                                : TL_MIN,
+                                    sizes, over),
+                     tensor, result);
+}
+
+/* The largest values, kept as axes of 1. Exponentials of what lies below them cannot overflow. */
+static tl_operand peaks(tl_recipe *r, tl_operand values, tl_axes axes) {
+  bool empty = !r->status && values.tensor->size == 0;
+  return tl_reduce_step(r, empty ? TL_SUM : TL_MAX, values, (tl_over){axes, true});
+}
+
+static tl_operand log_of_sum(tl_recipe *r, tl_operand shifted, tl_over over) {
+  return tl_step1(r, TL_OP_log, tl_reduce_step(r, TL_SUM, tl_step1(r, TL_OP_exp, shifted), over));
+}
+
+tl_status tl_logsumexp(const tl_tensor *tensor, tl_over over, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_operand values = working_values(r, tensor), peak = peaks(r, values, over.axes);
+  peak = tl_step3(r, TL_OP_where, tl_step1(r, TL_OP_isfinite, peak), peak, tl_constant(0));
+  tl_operand logs = log_of_sum(r, tl_step2(r, TL_OP_sub, values, peak), over);
+  return finish_like(r, tl_step2(r, TL_OP_add, logs, dropping_axes(r, peak, over)), tensor, result);
+}
+
+static tl_operand below_peaks(tl_recipe *r, const tl_tensor *tensor, tl_axes axes) {
+  tl_operand values = working_values(r, tensor);
+  return tl_step2(r, TL_OP_sub, values, peaks(r, values, axes));
+}
+
+tl_status tl_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_operand powers = tl_step1(r, TL_OP_exp, below_peaks(r, tensor, axes));
+  tl_operand total = tl_reduce_step(r, TL_SUM, powers, (tl_over){axes, true});
+  return finish_like(r, tl_step2(r, TL_OP_div, powers, total), tensor, result);
+}
+
+tl_status tl_log_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_operand shifted = below_peaks(r, tensor, axes);
+  return finish_like(r,
+                     tl_step2(r, TL_OP_sub, shifted, log_of_sum(r, shifted, (tl_over){axes, true})),
+                     tensor, result);
+}
