@@ -1,0 +1,125 @@
+/* The one path into every function: pace the collector, sort out the arguments, run the body, and
+ * turn a failure into a Lua error. */
+#include "arguments.h"
+#include "collector.h"
+#include "tables.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void tlua_refuse(const tlua_call *call, const char *format, ...) {
+  char message[1200];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  const char *name = call->op ? tl_op_name(call->op) : call->function->name;
+  bool in_place = call->op && call->function->receiver == TLUA_WRITES;
+  luaL_error(call->L, "%s%s: %s", name, in_place ? "_" : "", message);
+  __builtin_unreachable();
+}
+
+static bool is_listed(const char *list, const char *name, size_t length) {
+  while (*list) {
+    size_t word = strcspn(list, " ");
+    if (word == length && memcmp(list, name, length) == 0) return true;
+    list += word + (list[word] == ' ');
+  }
+  return false;
+}
+
+/* With a key and its value on top: moves the value below the key if it is an option. */
+static void take_field(tlua_call *call, lua_Integer items) {
+  lua_State *L = call->L;
+  const char *known = call->function->options;
+  if (lua_type(L, -2) != LUA_TSTRING) {
+    lua_Integer position = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
+    if (position < 1 || position > items)
+      tlua_refuse(call, "a list has the stray key %s", tlua_describe(call, -2).text);
+    lua_pop(L, 1);
+    return;
+  }
+  size_t length;
+  const char *name = lua_tolstring(L, -2, &length);
+  if (!is_listed(known, name, length))
+    tlua_refuse(call, "unknown option '%.40s' (known: %s)", name, known[0] ? known : "none");
+  if (tlua_option(call, name)) tlua_refuse(call, "the option '%s' is given twice", name);
+  lua_insert(L, -2);
+  call->options[call->option_count].name = name;
+  call->options[call->option_count++].index = lua_gettop(L) - 1;
+}
+
+static void take_options(tlua_call *call) {
+  lua_State *L = call->L;
+  for (int index = 1; index <= call->count; index++) {
+    if (lua_type(L, index) != LUA_TTABLE) continue;
+    lua_Integer items = (lua_Integer)lua_rawlen(L, index);
+    for (lua_pushnil(L); lua_next(L, index);) take_field(call, items);
+  }
+  bool is_data = call->count == 1 && call->function->receiver != TLUA_PLAIN;
+  if (call->count && !is_data && lua_type(L, call->count) == LUA_TTABLE &&
+      lua_rawlen(L, call->count) == 0)
+    call->count--;
+}
+
+static void drop_trailing_nils(tlua_call *call) {
+  while (call->count && lua_isnil(call->L, call->count)) call->count--;
+}
+
+static tl_status attempt(tlua_call *call, int count) {
+  const tlua_function *function = call->function;
+  call->count = count;
+  call->results = 1;
+  call->option_count = 0;
+  if (function->options) {
+    drop_trailing_nils(call);
+    take_options(call);
+    drop_trailing_nils(call);
+  }
+  if (call->count > function->most)
+    tlua_refuse(call, "takes at most %d argument%s, got %d", function->most,
+                function->most == 1 ? "" : "s", call->count);
+  if (function->receiver == TLUA_READS) TLUA_TRY(tlua_coerce(call, call->count ? 1 : 0));
+  if (function->receiver == TLUA_WRITES) tlua_tensor(call, 1);
+  return function->body(call);
+}
+
+static int run(lua_State *L, const tlua_function *function, const tl_op *op) {
+  tlua_call call;
+  int count = lua_gettop(L);
+  call.L = L;
+  call.state = lua_touserdata(L, lua_upvalueindex(TLUA_STATE));
+  call.function = function;
+  call.op = op;
+  call.weak = 0;
+  tlua_pace(&call);
+  tl_status status = attempt(&call, count);
+  if (status == TL_NO_MEMORY) {
+    lua_settop(L, count);
+    tlua_collect(&call);
+    status = attempt(&call, count);
+  }
+  if (status) tlua_refuse(&call, "%s", tl_last_error());
+  return call.results;
+}
+
+int tlua_dispatch(lua_State *L, const tlua_function *function) { return run(L, function, NULL); }
+
+static int call_function(lua_State *L) {
+  const tlua_function *function = lua_touserdata(L, lua_upvalueindex(TLUA_FUNCTION));
+  return run(L, function, function->name ? NULL : lua_touserdata(L, lua_upvalueindex(TLUA_OWN)));
+}
+
+void tlua_push_function(lua_State *L, const tlua_function *function, int own) {
+  lua_pushlightuserdata(L, (void *)function);
+  lua_insert(L, -(TLUA_STATE + own));
+  lua_pushcclosure(L, call_function, TLUA_STATE + own);
+}
+
+void tlua_push_iterator(tlua_call *call, const tlua_function *function, int own) {
+  lua_pushvalue(call->L, lua_upvalueindex(TLUA_METATABLE));
+  lua_pushvalue(call->L, lua_upvalueindex(TLUA_STATE));
+  lua_rotate(call->L, -(own + 2), 2);
+  tlua_push_function(call->L, function, own);
+}

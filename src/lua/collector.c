@@ -1,0 +1,150 @@
+/* Collector pacing. To Lua a tensor is a few dozen bytes, so the binding watches for itself:
+ *
+ *   - Live bytes have grown a little: take one step. In generational mode that is a young
+ *     collection, which frees temporaries in about a microsecond, while their buffers are still in
+ *     the cache. How little depends on how long the last step took.
+ *   - They have grown a lot, or finalizers have fallen behind: collect in full, as only that frees
+ *     an aged tensor. This costs time in step with the Lua heap, so "a lot" grows with the heap.
+ *   - A large buffer is about to be needed: collect first, so that a dead one can serve. */
+#include "collector.h"
+#include "handle.h"
+
+#include <time.h>
+
+enum {
+  LEAST_STEP = 128 << 10,
+  STEP_BYTES_PER_NS = 256,   /* keeps steps to a small part of the time that filling memory takes */
+  BYTES_PER_HEAP_BYTE = 256, /* the same for full collections, up to the slack */
+  SLACK = 24 << 20,
+  LEAST_HANDLES = 1024,
+  HEAP_BYTES_PER_HANDLE = 128,
+  ORPHAN_ALLOWANCE = 16 << 20
+};
+
+double tlua_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+void tlua_start_pacing(tlua_pacing *pacing) {
+  size_t live = tl_memory_live();
+  *pacing = (tlua_pacing){live, LEAST_STEP, live, 0, LEAST_HANDLES, 0};
+}
+
+static size_t heap_bytes(lua_State *L) { return (size_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
+
+/* Inside a finalizer Lua answers with 0 or -1, and the collector must be left alone. */
+static bool may_collect(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) == 1; }
+
+/* Lua lets its own garbage grow to the size of the heap; a large heap allows tensors twice that. */
+static size_t garbage_allowed(size_t heap) {
+  return larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap);
+}
+
+/* Visits the handles of pending tensors, and forgets the others. It allocates nothing in Lua. */
+static tl_status each_pending(lua_State *L, tl_status visit(const tl_tensor *, size_t *),
+                              size_t *context) {
+  tl_status status = TL_OK;
+  int top = lua_gettop(L);
+  lua_getiuservalue(L, lua_upvalueindex(TLUA_STATE), TLUA_PENDING);
+  for (lua_pushnil(L); !status && lua_next(L, top + 1);) {
+    const tl_tensor *tensor = tlua_to_handle(L, -2)->slot->tensor;
+    lua_pop(L, 1);
+    if (tensor) status = visit(tensor, context);
+    if (tensor && tl_is_pending(tensor)) continue;
+    lua_pushvalue(L, -1);
+    lua_pushnil(L);
+    lua_rawset(L, top + 1);
+  }
+  lua_settop(L, top);
+  return status;
+}
+
+/* Pending results that survive may now be all that keeps their inputs alive. One that there is no
+ * memory to evaluate simply stays pending. */
+void tlua_collect(tlua_call *call) {
+  tlua_pacing *pacing = &call->state->pacing;
+  size_t allowance = ORPHAN_ALLOWANCE;
+  if (!may_collect(call->L)) return;
+  lua_gc(call->L, LUA_GCCOLLECT);
+  if (tl_memory_live() > allowance) each_pending(call->L, tl_trim, &allowance);
+  pacing->low_bytes = pacing->settled_bytes = tl_memory_live();
+  pacing->step_bytes = larger(pacing->step_bytes / 2, LEAST_STEP);
+  pacing->heap_bytes = heap_bytes(call->L);
+  pacing->handle_limit =
+      call->state->handles + larger(LEAST_HANDLES, pacing->heap_bytes / HEAP_BYTES_PER_HANDLE);
+}
+
+static void step(tlua_call *call, size_t heap) {
+  tlua_pacing *pacing = &call->state->pacing;
+  double start = tlua_clock();
+  lua_gc(call->L, LUA_GCSTEP, 0);
+  size_t worth = (size_t)((tlua_clock() - start) * 1e9 * STEP_BYTES_PER_NS);
+  pacing->step_bytes = larger(smaller(worth, garbage_allowed(heap)), LEAST_STEP);
+  pacing->low_bytes = tl_memory_live();
+}
+
+/* Steps put off Lua's own major collections, so a heap that has doubled gets one here. */
+static bool needs_full_collection(const tlua_state *state, size_t heap) {
+  const tlua_pacing *pacing = &state->pacing;
+  return tl_memory_live() > pacing->settled_bytes + garbage_allowed(heap) ||
+         state->handles > pacing->handle_limit || heap > 2 * pacing->heap_bytes;
+}
+
+static void catch_up(tlua_call *call) {
+  if (!may_collect(call->L)) return;
+  size_t heap = heap_bytes(call->L);
+  if (needs_full_collection(call->state, heap))
+    tlua_collect(call);
+  else
+    step(call, heap);
+}
+
+void tlua_expect_bytes(tlua_call *call, double bytes) {
+  if (bytes >= SLACK && tl_memory_live() >= SLACK &&
+      bytes >= (double)heap_bytes(call->L) * BYTES_PER_HEAP_BYTE / 4)
+    tlua_collect(call);
+}
+
+/* A pending result's buffer is first needed by a function that does not itself defer. */
+void tlua_pace(tlua_call *call) {
+  tlua_pacing *pacing = &call->state->pacing;
+  if (pacing->promised_bytes && (!call->op || call->function->receiver == TLUA_WRITES)) {
+    size_t promised = pacing->promised_bytes;
+    pacing->promised_bytes = 0;
+    tlua_expect_bytes(call, (double)promised);
+  }
+  size_t live = tl_memory_live();
+  pacing->low_bytes = smaller(pacing->low_bytes, live);
+  pacing->settled_bytes = smaller(pacing->settled_bytes, live);
+  if (live > pacing->low_bytes + pacing->step_bytes || call->state->handles > pacing->handle_limit)
+    catch_up(call);
+}
+
+tl_status tlua_note_result(tlua_call *call, tl_status status) {
+  lua_State *L = call->L;
+  if (status) return status;
+  const tl_tensor *result = ((tlua_handle *)lua_touserdata(L, -1))->slot->tensor;
+  if (!tl_is_pending(result)) return TL_OK;
+  call->state->deferred++;
+  call->state->pacing.promised_bytes = (size_t)tl_size(result) * tl_dtype_size(tl_dtype_of(result));
+  lua_getiuservalue(L, lua_upvalueindex(TLUA_STATE), TLUA_PENDING);
+  lua_pushvalue(L, -2);
+  lua_pushboolean(L, true);
+  lua_rawset(L, -3);
+  lua_pop(L, 1);
+  return TL_OK;
+}
+
+static tl_status evaluate_if_unused(const tl_tensor *tensor, size_t *unused) {
+  (void)unused;
+  return tl_is_unused(tensor) ? tl_eval(tensor) : TL_OK;
+}
+
+tl_status tlua_finish_pending(tlua_call *call) {
+  return each_pending(call->L, evaluate_if_unused, NULL);
+}

@@ -1,0 +1,26 @@
+/* Runs Lua's collector as often as the tensors' memory, which it cannot see, calls for. */
+#ifndef TLUA_COLLECTOR_H
+#define TLUA_COLLECTOR_H
+
+#include "state.h"
+
+void tlua_start_pacing(tlua_pacing *pacing);
+
+/* Collects if it is time to. Called as each function starts, before it holds any tensor. */
+void tlua_pace(tlua_call *call);
+
+/* Collects first if this many bytes, about to be allocated, are worth making room for. */
+void tlua_expect_bytes(tlua_call *call, double bytes);
+
+/* A full collection, unless the script has stopped the collector. */
+void tlua_collect(tlua_call *call);
+
+/* Remembers the result on top of the stack if it is pending. Passes the status through. */
+tl_status tlua_note_result(tlua_call *call, tl_status status);
+
+/* Evaluates the pending tensors that no other op has taken in. */
+tl_status tlua_finish_pending(tlua_call *call);
+
+double tlua_clock(void);
+
+#endif

@@ -1,0 +1,31 @@
+/* The userdata that stands for a tensor in Lua. */
+#ifndef TLUA_HANDLE_H
+#define TLUA_HANDLE_H
+
+#include "state.h"
+
+typedef struct {
+  const char *tag; /* &tlua_handle_tag, which no script can write */
+  tlua_slot *slot;
+} tlua_handle;
+
+extern const char tlua_handle_tag;
+
+/* NULL if the value is not a tensor. */
+static inline tlua_handle *tlua_to_handle(lua_State *L, int index) {
+  tlua_handle *handle = lua_touserdata(L, index);
+  bool is_ours =
+      handle && lua_rawlen(L, index) == sizeof *handle && handle->tag == &tlua_handle_tag;
+  return is_ours ? handle : NULL;
+}
+
+/* Pushes an empty handle, and returns where to store the tensor that it will own. */
+tl_tensor **tlua_push_result(tlua_call *call);
+
+void tlua_free_handle(tlua_handle *handle);
+
+/* The finalizers of a handle, which has the state as its upvalue, and of the state. */
+int tlua_finalize_handle(lua_State *L);
+int tlua_finalize_state(lua_State *L);
+
+#endif

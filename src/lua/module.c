@@ -1,0 +1,143 @@
+/* Opens the module: makes the state, the metatable, and a closure for every row. */
+#include "collector.h"
+#include "elementwise.h"
+#include "handle.h"
+
+#include <tlua/lua.h>
+
+#include <string.h>
+#include <unistd.h>
+
+/* The stack while the module is being built. */
+enum { STATE = 1, METATABLE, METHODS, MODULE };
+
+static const char state_key;
+
+static void push_closure(lua_State *L, const tlua_function *function, const tl_op *op) {
+  lua_pushvalue(L, METATABLE);
+  lua_pushvalue(L, STATE);
+  if (op) lua_pushlightuserdata(L, (void *)op);
+  tlua_push_function(L, function, op != NULL);
+}
+
+/* With the name on top of the stack. */
+static void add_function(lua_State *L, const tlua_function *function, const tl_op *op) {
+  push_closure(L, function, op);
+  if (function->receiver != TLUA_PLAIN) {
+    lua_pushvalue(L, -2);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, METHODS);
+  }
+  lua_rawset(L, MODULE);
+}
+
+static void add_functions(lua_State *L) {
+  static const tlua_function *const lists[] = {
+      tlua_create_functions,  tlua_convert_functions, tlua_view_functions,
+      tlua_write_functions,   tlua_reduce_functions,  tlua_elementwise_functions,
+      tlua_iterate_functions, tlua_control_functions, NULL};
+  for (int list = 0; lists[list]; list++) {
+    for (const tlua_function *function = lists[list]; function->name; function++) {
+      lua_pushstring(L, function->name);
+      add_function(L, function, NULL);
+    }
+  }
+  const tl_op *op;
+  for (int index = 0; (op = tl_op_at(index)); index++) {
+    lua_pushstring(L, tl_op_name(op));
+    add_function(L, tlua_op_function(op, false), op);
+    lua_pushfstring(L, "%s_", tl_op_name(op));
+    add_function(L, tlua_op_function(op, true), op);
+  }
+  for (const tlua_function *property = tlua_properties; property->name; property++) {
+    lua_pushlightuserdata(L, (void *)property);
+    lua_setfield(L, METHODS, property->name);
+  }
+}
+
+static void add_operators(lua_State *L) {
+  static const char *const events[] = {"__add",  "__sub",  "__mul", "__div",  "__idiv",
+                                       "__mod",  "__pow",  "__unm", "__band", "__bor",
+                                       "__bxor", "__bnot", "__shl", "__shr",  NULL};
+  for (const char *const *event = events; *event; event++) {
+    const char *name = strcmp(*event, "__unm") == 0 ? "neg" : *event + strlen("__");
+    push_closure(L, &tlua_operator_function, tl_op_named(name));
+    lua_setfield(L, METATABLE, *event);
+  }
+}
+
+/* Scripts cannot reach the metatable, so they can neither call a finalizer nor remove one. */
+static void add_metamethods(lua_State *L) {
+  for (const tlua_metamethod *row = tlua_metamethods; row->event; row++) {
+    push_closure(L, &row->function, NULL);
+    lua_setfield(L, METATABLE, row->event);
+  }
+  lua_pushnil(L);
+  lua_pushvalue(L, METATABLE);
+  lua_pushvalue(L, STATE);
+  lua_pushvalue(L, METHODS);
+  lua_pushcclosure(L, tlua_index, TLUA_OWN);
+  lua_setfield(L, METATABLE, "__index");
+  lua_pushvalue(L, STATE);
+  lua_pushcclosure(L, tlua_finalize_handle, 1);
+  lua_setfield(L, METATABLE, "__gc");
+  lua_pushliteral(L, "tensor");
+  lua_setfield(L, METATABLE, "__name");
+  lua_pushliteral(L, "tensor");
+  lua_setfield(L, METATABLE, "__metatable");
+}
+
+/* Gives the value below the top a metatable whose one field is the top, which it pops. */
+static void set_metafield(lua_State *L, const char *name) {
+  lua_createtable(L, 0, 1);
+  lua_insert(L, -2);
+  lua_setfield(L, -2, name);
+  lua_setmetatable(L, -2);
+}
+
+static void push_state(lua_State *L) {
+  tlua_state *state = lua_newuserdatauv(L, sizeof *state, TLUA_STATE_VALUES);
+  *state = (tlua_state){0};
+  tlua_start_pacing(&state->pacing);
+  if (getentropy(&state->generator.seed, sizeof state->generator.seed) != 0)
+    luaL_error(L, "tlua: the system gave no random seed");
+  lua_pushcfunction(L, tlua_finalize_state);
+  set_metafield(L, "__gc");
+  lua_newtable(L);
+  lua_pushliteral(L, "k");
+  set_metafield(L, "__mode");
+  lua_setiuservalue(L, -2, TLUA_PENDING);
+}
+
+static int build_module(lua_State *L) {
+  enum { ROOM = 256 };
+  push_state(L);
+  lua_newtable(L);
+  lua_createtable(L, 0, ROOM);
+  lua_createtable(L, 0, ROOM);
+  add_functions(L);
+  add_operators(L);
+  add_metamethods(L);
+  lua_pushliteral(L, "new");
+  lua_setfield(L, MODULE, "newaxis");
+  lua_pushliteral(L, "...");
+  lua_setfield(L, MODULE, "ellipsis");
+  lua_setiuservalue(L, STATE, TLUA_MODULE);
+  lua_settop(L, STATE);
+  lua_pushvalue(L, STATE);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);
+  return 1;
+}
+
+int luaopen_tlua(lua_State *L) {
+  luaL_checkversion(L);
+  if (tl_init()) return luaL_error(L, "tlua: %s", tl_last_error());
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key) == LUA_TNIL) {
+    lua_pop(L, 1);
+    lua_pushcfunction(L, build_module);
+    lua_call(L, 0, 1);
+  }
+  lua_getiuservalue(L, -1, TLUA_MODULE);
+  lua_remove(L, -2);
+  return 1;
+}

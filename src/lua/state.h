@@ -1,0 +1,32 @@
+/* What the binding keeps for each Lua state, in one userdata that lives as long as the state. */
+#ifndef TLUA_STATE_H
+#define TLUA_STATE_H
+
+#include "call.h"
+
+/* Owns a handle's tensor. Slots outlive handles, so that closing the state can release even those
+ * tensors whose finalizers Lua never calls. */
+typedef struct tlua_slot {
+  tl_tensor *tensor; /* NULL once freed */
+  struct tlua_slot *next_free;
+} tlua_slot;
+
+/* collector.c explains these. */
+typedef struct {
+  size_t low_bytes, step_bytes, settled_bytes;
+  size_t heap_bytes, handle_limit, promised_bytes;
+} tlua_pacing;
+
+struct tlua_state {
+  tlua_slot *free_slots;
+  size_t handles; /* not yet finalized */
+  bool closed;
+  uint64_t deferred; /* pending results made so far */
+  tlua_pacing pacing;
+  tl_generator generator;
+};
+
+/* The state's user values. */
+enum { TLUA_MODULE = 1, TLUA_SLOT_BLOCKS, TLUA_PENDING, TLUA_STATE_VALUES = TLUA_PENDING };
+
+#endif
