@@ -22,6 +22,7 @@ local PALETTES = {
 }
 
 local COMMON_OPS = {"add", "add", "sub", "sub", "mul", "neg"}
+local LOSES_VALUES = {test = true, logical = true, float = true}
 
 -- Ops that read a sign bit are left out, as that of a NaN may be either.
 local ALL_OPS, EXACT_OPS = {}, {}
@@ -35,8 +36,12 @@ end
 local Program = {}
 Program.__index = Program
 
+-- Favours the newest, and the larger, as slices would otherwise shrink all below the thresholds.
 function Program:any_variable()
-  local name = chance(0.3) and self.names[#self.names] or pick(self.names)
+  local name, rival = chance(0.3) and self.names[#self.names] or pick(self.names), pick(self.names)
+  if self.case:variable(rival).size > 1.5 * self.case:variable(name).size and chance(0.7) then
+    name = rival
+  end
   return name, self.case:variable(name)
 end
 
@@ -106,6 +111,7 @@ function Program:expression(first, shape, depth)
   local name, arguments = self:op(), {self:expression(first, shape, depth - 1)}
   local formula = formulas[name]
   for i = 2, formula.arity do arguments[i] = self:operand(shape, depth - 1) end
+  if name == "sub" and arguments[1] == arguments[2] then name = "add" end
   if formula.rule == "select" then
     arguments[1] = arguments[1] .. ":gt(1)"
   elseif formula.rule == "bitwise" or formula.rule == "shift" or name == "clip" then
@@ -117,7 +123,10 @@ function Program:expression(first, shape, depth)
   end
   local text = operands.call(name, arguments)
   -- Adding 0 settles the sign of a zero that the op leaves open.
-  return self.exact and formula.any_zero and text .. ":add(0)" or text
+  if self.exact and formula.any_zero then return text .. ":add(0)" end
+  -- A mask, or a mass of NaNs, would hide what went wrong before it.
+  if chance(0.2) or not LOSES_VALUES[formula.rule] then return text end
+  return ("tl.where(%s:isfinite(), %s, 1):add(%s)"):format(text, text, first)
 end
 
 -- The same values, in a dtype that a write into `t` usually takes.
@@ -171,8 +180,9 @@ end
 function statements:assign()
   local name, t = self:any_variable()
   local shape = chance(0.3) and t.shape or shortened(t.shape)
-  self.case:run("%s%s = %s", name, keys.cutting(t.shape, shape),
-    writable_to(t, self:operand(shape, 2)))
+  local value = chance(0.7) and self:expression(self:fitted(shape), shape, random(0, 2))
+    or self:operand(shape, 1)
+  self.case:run("%s%s = %s", name, keys.cutting(t.shape, shape), writable_to(t, value))
 end
 
 function statements:update()
@@ -200,7 +210,7 @@ function statements:disturb()
   self.case:must("part = %s%s", name, keys.cutting(t.shape, span))
   local inner = list(t.ndim, function(axis) return math.max(1, span[axis] - 1) end)
   for _ = 1, random(3) do self:bind(("part%s * 3"):format(keys.cutting(span, inner))) end
-  self.case:run(pick {"part:set(%s, 1)", "part[{%s}] = 0", "part:neg_()", "part:fill(1)"},
+  self.case:run(pick {"part:set(%s, 1)", "part[{%s}] = 0", "part:neg_()", "part:add_(1)"},
     element_of(span))
 end
 
@@ -253,7 +263,7 @@ function statements:chain()
   local text, shape = self:any_part()
   self.case:must("link = %s", text)
   if self.case:run("for _ = 1, %d do link = %s end", random(45, 56), pick {"link + 1", "1 - link",
-    "link - " .. self:fitted(shape), "link + link"}) then self:bind("-link") end
+    "link - " .. self:fitted(shape), "link + link + link"}) then self:bind("-link") end
 end
 
 -- More pending readers of one tensor than the gate looks at one by one.
@@ -264,7 +274,7 @@ function statements:crowd()
   self.crowd = random(60, 70)
   self.case:must("crowd, parts = {}, {%s}", table.concat(parts, ", "))
   self.case:must("for i = 1, %d do crowd[i] = parts[i %% #parts + 1] + i end", self.crowd)
-  self.case:run(pick {"%s:set(%s, 1)", "%s:fill(1)", "%s:neg_()"}, name, element_of(t.shape))
+  self.case:run(pick {"%s:set(%s, 1)", "%s[1] = 1", "%s:neg_()"}, name, element_of(t.shape))
 end
 
 local WEIGHTS = {

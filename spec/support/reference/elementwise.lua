@@ -114,9 +114,8 @@ local function apply(op, ...)
   result = op.rule == "test" and "bool" or result or dtype
   local formula = is_float and op.float or op.integer
   local values = compute(formula, row, rows[result].narrow, table.unpack(lists))
-  if is_float and (op.ulps or op.any_zero) then
-    values.slack = slack_of(op, rows[result], values)
-  end
+  local is_loose = is_float and (op.ulps or op.any_zero)
+  values.slack = is_loose and slack_of(op, rows[result], values) or nil
   return tensor.new(result, shape, values)
 end
 

@@ -41,11 +41,12 @@ local function first_extreme(comparison, values, row)
   return best
 end
 
+-- Elements that are all alike still differ from their rounded mean.
 local function variance(values, _, options)
   local mean = total(values) / #values
   local squares = total(values, function(x) return (x - mean) ^ 2 end)
   local result = squares / math.max(#values - (options.correction or 0), 0)
-  return result, result
+  return result, result + TOLERANCE.float64 * mean ^ 2, abs(mean)
 end
 
 local function logsumexp(values)
@@ -104,8 +105,8 @@ local reductions = {
   end},
   var = {gives = floating, variance},
   std = {gives = floating, function(...)
-    local deviation = math.sqrt((variance(...)))
-    return deviation, deviation
+    local squared, _, mean = variance(...)
+    return math.sqrt(squared), math.sqrt(squared) + mean
   end},
   logsumexp = {gives = floating, logsumexp},
   norm = {gives = floating, norm},
