@@ -23,7 +23,7 @@ describe("promotion", function()
 
   it("treats Lua values of each kind and size as the reference does", function()
     local operands = {"true", "1", "-1", "200", "-200", "70000", "1 << 40", "-1 << 63", "2.0",
-      "0.1", "1e300", "{true}", "{3}", "{300}", "{0.1}"}
+      "0.1", "1e300", "{true}", "{3}", "{300}", "{2.0}", "{0.1}"}
     trial.run({name = "Lua operands", count = 13}, function(case, number)
       case:must("a = edges(%q)", dtypes.names[number % 13 + 1])
       for name in ("sub minimum mod div nextafter band shr le eq logical_or"):gmatch("%S+") do

@@ -6,16 +6,13 @@ local tensor = require "spec.support.reference.tensor"
 
 local demand, rows = tensor.demand, dtypes.rows
 
-local function whole(t)
-  for i, x in ipairs(t.data) do t.data[i] = demand(math.tointeger(x), "a float is not whole") end
-  return tensor.new("int64", t.shape, t.data)
-end
-
+-- Bit operators take a whole Lua float, but a table of floats counts as a float tensor.
 local function operand_of(value, rule)
   if tensor.is_tensor(value) then return {tensor = value} end
-  local t = tensor.from_lua(value)
-  if t.dtype == "float64" and (rule == "bitwise" or rule == "shift") then t = whole(t) end
-  return {tensor = t, from_lua = true}
+  if math.type(value) == "float" and (rule == "bitwise" or rule == "shift") then
+    value = demand(math.tointeger(value), "a float is not whole")
+  end
+  return {tensor = tensor.from_lua(value), from_lua = true}
 end
 
 local function common_dtype(operands, first)
