@@ -341,6 +341,7 @@ typedef struct {
 
 tl_memory_use tl_memory(void);
 size_t tl_memory_live(void); /* cheaper, and up to 32 KB behind for each thread */
+size_t tl_memory_limit(void);
 void tl_reset_peak(void);
 void tl_set_memory_limit(size_t bytes); /* 0 restores what the machine or its container has */
 

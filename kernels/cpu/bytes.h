@@ -34,6 +34,19 @@ ALWAYS_INLINE bytes load_bytes(const void *from) {
 
 ALWAYS_INLINE void store_bytes(void *to, bytes stored) { memcpy(to, &stored, sizeof stored); }
 
+/* The address is aligned to the vector. */
+ALWAYS_INLINE void store_past_caches(void *to, bytes stored) {
+#if VECTOR_BYTES == 64
+  _mm512_stream_si512(to, (__m512i)stored);
+#elif VECTOR_BYTES == 32
+  _mm256_stream_si256(to, (__m256i)stored);
+#elif defined(__SSE2__)
+  _mm_stream_si128(to, (__m128i)stored);
+#else
+  store_bytes(to, stored); /* Arm cores notice a run of whole lines, and stream it themselves */
+#endif
+}
+
 #if VECTOR_BYTES < 64
 /* Copies up to VECTOR_BYTES as two pieces that may overlap, which beats calling memcpy. */
 ALWAYS_INLINE void copy_few_bytes(char *to, const char *from, size_t count) {

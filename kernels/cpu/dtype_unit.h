@@ -9,7 +9,14 @@
 #if ELEMENT_IS(UNSIGNED)
 #include "kernels/cpu/copy.h"
 #endif
+#if ELEMENT_IS(REAL)
+#include "kernels/cpu/chain.h"
+#endif
 
+#define ON_SCALAR(name, arity, rule, cost, formula)                                                \
+  [TL_OP_##name] = CALL(KERNEL, map_##name, arity, TYPES_##rule(element))
+#define ON_BITS ON_SCALAR
+#define ON_VECTOR ON_SCALAR
 #define DTYPE(name, constant, type, ...) KERNEL(CAST_LOOP(constant), 1, type, element, element)
 
 const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
@@ -35,6 +42,7 @@ const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
 #if ELEMENT_IS(REAL)
     .make[TL_SOURCE_UNIFORM] = make_uniform,
     .make[TL_SOURCE_NORMAL] = make_normal,
+    .chain = &chain,
 #endif
 #if ELEMENT_IS(UNSIGNED)
     .copy = copy_patch,

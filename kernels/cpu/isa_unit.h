@@ -20,10 +20,10 @@ ALWAYS_INLINE uint64_t repeated_in_word(const void *element, size_t size) {
   }
 }
 
-ALWAYS_INLINE void fill_chunk(chunk *to, size_t chunk_bytes, const void *element, size_t size) {
+static inline void fill(void *to, size_t count, const void *element, size_t size) {
   typedef VECTOR_OF(uint64_t) words;
   bytes filled = (bytes)(repeated_in_word(element, size) + (words){0});
-  for (size_t i = 0; i < chunk_bytes; i += VECTOR_BYTES) store_bytes(to->bytes + i, filled);
+  for (size_t i = 0; i < count; i += VECTOR_BYTES) store_bytes((char *)to + i, filled);
 }
 
 ALWAYS_INLINE void pad_chunk(chunk *to, size_t chunk_bytes, const char *from, size_t count) {
@@ -47,7 +47,7 @@ static void apply(const tl_kernel *kernel, void *out, const void *const *operand
     if (i >= kernel->arity) {
       repeated |= 1U << i;
     } else if (repeated >> i & 1) {
-      fill_chunk(&staged[i], size << shift, operands[i], size);
+      fill(&staged[i], size << shift, operands[i], size);
       from[i] = &staged[i];
     } else {
       if (tail)
@@ -59,18 +59,6 @@ static void apply(const tl_kernel *kernel, void *out, const void *const *operand
   if (!tail) return;
   kernel->loop(&result, &staged[0], &staged[1], &staged[2], 1, repeated);
   copy_bytes((char *)out + body * kernel->result_size, &result, tail * kernel->result_size);
-}
-
-ALWAYS_INLINE void store_past_caches(void *to, bytes stored) {
-#if VECTOR_BYTES == 64
-  _mm512_stream_si512(to, (__m512i)stored);
-#elif VECTOR_BYTES == 32
-  _mm256_stream_si256(to, (__m256i)stored);
-#elif defined(__SSE2__)
-  _mm_stream_si128(to, (__m128i)stored);
-#else
-  store_bytes(to, stored); /* Arm cores notice a run of whole lines, and stream it themselves */
-#endif
 }
 
 static void stream(void *to, const void *from, size_t count) {
@@ -100,11 +88,13 @@ static void fence(void) {
 #define DTYPE(name, constant, ...) &TABLE(ISA, _##constant),
 const tl_kernels TABLE(ISA, ) = {
     .name = TEXT(ISA),
+    .vector_bytes = VECTOR_BYTES,
     .dtypes =
         {
 #include "kernels/dtypes.def"
         },
     .apply = apply,
+    .fill = fill,
     .stream = stream,
     .fence = fence,
 };

@@ -8,6 +8,7 @@
 #include "kernels/rows.h"
 #include "kernels/source.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Computes whole chunks. Operand i stays on its first chunk if bit i of `repeated` is set. The
@@ -22,6 +23,43 @@ typedef struct {
   uint8_t result_size;
   uint8_t operand_size[3];
 } tl_kernel;
+
+/* A chain runs a whole program on one group of elements after another. Its stages hand each other
+ * an accumulator of TL_GROUP_VECTORS vectors in registers, so a run of cheap ops stores nothing. */
+enum { TL_GROUP_VECTORS = 8 };
+
+typedef void tl_stage_code(void); /* its true type depends on the instruction set */
+
+/* The group that starts at element i is at addresses[value] + i * step. */
+typedef struct {
+  uint16_t value, step;
+} tl_port;
+
+typedef struct {
+  tl_stage_code *code;
+  tl_port ports[4];    /* a stage's operand or result; for a call, the result and three operands */
+  tl_chunk_loop *loop; /* of a call */
+  uint32_t count;      /* a call's chunks, or the bytes that finish_copy moves */
+  unsigned repeated;   /* for a call's loop */
+} tl_stage;
+
+/* A stage whose operand is a group, and the same for one element that serves every lane. */
+typedef struct {
+  tl_stage_code *of_group, *of_element;
+} tl_stage_forms;
+
+typedef struct {
+  tl_stage_forms load;
+  tl_stage_code *store, *call;
+  /* One of these ends a chain: by writing the accumulator, by copying, or by doing nothing. */
+  tl_stage_code *finish, *finish_copy, *stop;
+  /* The accumulator as an op's first operand or as its second; NULL where the op needs a call. */
+  tl_stage_forms as_first[TL_OP_COUNT], as_second[TL_OP_COUNT];
+  /* Runs whole groups, so the last may overlap the one before. If it streams, the groups that it
+   * finishes are aligned to 64 bytes. */
+  void (*run)(const tl_stage *stages, const uintptr_t *addresses, size_t begin, size_t end,
+              size_t group, bool streams);
+} tl_chain_kernels;
 
 /* A matrix anywhere in memory. Strides are in elements. */
 typedef struct {
@@ -61,14 +99,18 @@ typedef struct {
   tl_folder fold[TL_FOLD_COUNT];           /* not for the 16-bit floats */
   tl_source_kernel *make[TL_SOURCE_COUNT]; /* for the dtypes that source.h names */
   tl_copy_kernel *copy;                    /* for the unsigned dtypes */
+  const tl_chain_kernels *chain; /* for float32 and float64 */
 } tl_dtype_kernels;
 
 typedef struct {
   const char *name;
+  int vector_bytes;
   const tl_dtype_kernels *dtypes[TL_DTYPE_ROWS];
   /* Runs a kernel on any number of elements. A repeated operand is a single element. */
   void (*apply)(const tl_kernel *kernel, void *out, const void *const *operands, unsigned repeated,
                 size_t count);
+  /* Repeats an element over a whole number of vectors. */
+  void (*fill)(void *to, size_t bytes, const void *element, size_t size);
   /* Copies past the caches. Other threads see the bytes after this thread's next fence. */
   void (*stream)(void *to, const void *from, size_t bytes);
   void (*fence)(void);

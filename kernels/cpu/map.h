@@ -2,6 +2,7 @@
 #ifndef TL_CPU_MAP_H
 #define TL_CPU_MAP_H
 
+#include "kernels/cpu/forms.h"
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/vector.h"
 #include "kernels/formulas/cast.h"
@@ -70,43 +71,15 @@
 #define TYPES_TEST(type) uint8_t, type, type
 #define TYPES_SELECT(type) type, uint8_t, type
 
-/* A row's formula for this dtype becomes a call of ON_<form>(name, arity, rule, formula). */
-#define CALL(macro, ...) macro(__VA_ARGS__)
-#define DISPATCH(name, arity, rule, form, formula) form(name, arity, rule, formula)
-#define IGNORE(...)
-#define FORM_NONE IGNORE, 0
-#define FORM_BITS(formula) ON_BITS, formula
-#if ELEMENT_IS(HALF)
-#define FORM_SCALAR(formula) FORM_NONE
-#define FORM_VECTOR(formula) FORM_NONE
-#else
-#define FORM_SCALAR(formula) ON_SCALAR, formula
-#define FORM_VECTOR(formula) ON_VECTOR, formula
-#endif
-#define EXPAND_ROW(...) DISPATCH(__VA_ARGS__)
-#if ELEMENT_IS_FLOAT
-#define OP(name, arity, rule, cost, integers, floats, help) \
-  EXPAND_ROW(name, arity, rule, FORM_##floats)
-#else
-#define OP(name, arity, rule, cost, integers, floats, help) \
-  EXPAND_ROW(name, arity, rule, FORM_##integers)
-#endif
-
 /* The bits of a float are read where a float was written. */
 typedef unsigned_element __attribute__((may_alias)) float_bits;
 
-#define ON_SCALAR(name, arity, rule, f) CALL(SCALAR_LOOP, map_##name, TYPES_##rule(element), f)
-#define ON_BITS(name, arity, rule, f) CALL(SCALAR_LOOP, map_##name, TYPES_##rule(float_bits), f)
-#define ON_VECTOR(name, arity, rule, f) VECTOR_LOOP(map_##name, f)
+#define ON_SCALAR(name, arity, rule, cost, f) CALL(SCALAR_LOOP, map_##name, TYPES_##rule(element), f)
+#define ON_BITS(name, arity, rule, cost, f) CALL(SCALAR_LOOP, map_##name, TYPES_##rule(float_bits), f)
+#define ON_VECTOR(name, arity, rule, cost, f) VECTOR_LOOP(map_##name, f)
 #include "kernels/ops/all.def"
 #undef ON_SCALAR
 #undef ON_BITS
 #undef ON_VECTOR
-
-/* From here on, including the rows lists their kernels. */
-#define ON_SCALAR(name, arity, rule, f) \
-  [TL_OP_##name] = CALL(KERNEL, map_##name, arity, TYPES_##rule(element))
-#define ON_BITS ON_SCALAR
-#define ON_VECTOR ON_SCALAR
 
 #endif

@@ -198,7 +198,7 @@ int64_t tlua_to_position(const tlua_call *call, int64_t position, int axis, int6
 }
 
 void tlua_check_room(const tlua_call *call, double bytes) {
-  if (bytes > 1 << 20 && bytes > (double)tl_memory().limit)
+  if (bytes > 1 << 20 && bytes > (double)tl_memory_limit())
     tlua_refuse(call, "out of memory: %.4g MB would pass the limit of %.4g MB", bytes / (1 << 20),
-                (double)tl_memory().limit / (1 << 20));
+                (double)tl_memory_limit() / (1 << 20));
 }

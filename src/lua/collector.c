@@ -5,7 +5,8 @@
  *     the cache. How little depends on how long the last step took.
  *   - They have grown a lot, or finalizers have fallen behind: collect in full, as only that frees
  *     an aged tensor. This costs time in step with the Lua heap, so "a lot" grows with the heap.
- *   - A large buffer is about to be needed: collect first, so that a dead one can serve. */
+ *
+ * A pending result's buffer is counted just before it is needed, so that a dead one can serve. */
 #include "collector.h"
 #include "handle.h"
 
@@ -14,7 +15,7 @@
 enum {
   LEAST_STEP = 128 << 10,
   STEP_BYTES_PER_NS = 256,   /* keeps steps to a small part of the time that filling memory takes */
-  BYTES_PER_HEAP_BYTE = 256, /* the same for full collections, up to the slack */
+  BYTES_PER_HEAP_BYTE = 96, /* the same for full collections, up to the slack */
   SLACK = 24 << 20,
   LEAST_HANDLES = 1024,
   HEAP_BYTES_PER_HANDLE = 128,
@@ -42,7 +43,7 @@ static bool may_collect(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) == 1; 
 
 /* Lua lets its own garbage grow to the size of the heap; a large heap allows tensors twice that. */
 static size_t garbage_allowed(size_t heap) {
-  return larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap);
+  return smaller(larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap), tl_memory_limit() / 4);
 }
 
 /* Visits the handles of pending tensors, and forgets the others. It allocates nothing in Lua. */
@@ -68,7 +69,7 @@ static tl_status each_pending(lua_State *L, tl_status visit(const tl_tensor *, s
  * memory to evaluate simply stays pending. */
 void tlua_collect(tlua_call *call) {
   tlua_pacing *pacing = &call->state->pacing;
-  size_t allowance = ORPHAN_ALLOWANCE;
+  size_t allowance = smaller(ORPHAN_ALLOWANCE, tl_memory_limit() / 8);
   if (!may_collect(call->L)) return;
   lua_gc(call->L, LUA_GCCOLLECT);
   if (tl_memory_live() > allowance) each_pending(call->L, tl_trim, &allowance);
@@ -89,40 +90,47 @@ static void step(tlua_call *call, size_t heap) {
 }
 
 /* Steps put off Lua's own major collections, so a heap that has doubled gets one here. */
-static bool needs_full_collection(const tlua_state *state, size_t heap) {
+static bool needs_full_collection(const tlua_state *state, size_t heap, size_t expected) {
   const tlua_pacing *pacing = &state->pacing;
-  return tl_memory_live() > pacing->settled_bytes + garbage_allowed(heap) ||
+  return tl_memory_live() + expected > pacing->settled_bytes + garbage_allowed(heap) ||
          state->handles > pacing->handle_limit || heap > 2 * pacing->heap_bytes;
 }
 
-static void catch_up(tlua_call *call) {
+/* The expected bytes are then taken as live, so that their arrival starts no second collection. */
+static void catch_up(tlua_call *call, size_t expected) {
+  tlua_pacing *pacing = &call->state->pacing;
   if (!may_collect(call->L)) return;
   size_t heap = heap_bytes(call->L);
-  if (needs_full_collection(call->state, heap))
+  if (needs_full_collection(call->state, heap, expected)) {
     tlua_collect(call);
-  else
+    pacing->settled_bytes += expected;
+  } else {
     step(call, heap);
-}
-
-void tlua_expect_bytes(tlua_call *call, double bytes) {
-  if (bytes >= SLACK && tl_memory_live() >= SLACK &&
-      bytes >= (double)heap_bytes(call->L) * BYTES_PER_HEAP_BYTE / 4)
-    tlua_collect(call);
-}
-
-/* A pending result's buffer is first needed by a function that does not itself defer. */
-void tlua_pace(tlua_call *call) {
-  tlua_pacing *pacing = &call->state->pacing;
-  if (pacing->promised_bytes && (!call->op || call->function->receiver == TLUA_WRITES)) {
-    size_t promised = pacing->promised_bytes;
-    pacing->promised_bytes = 0;
-    tlua_expect_bytes(call, (double)promised);
   }
+  pacing->low_bytes += expected;
+}
+
+void tlua_expect_bytes(tlua_call *call, size_t bytes) {
+  tlua_pacing *pacing = &call->state->pacing;
   size_t live = tl_memory_live();
   pacing->low_bytes = smaller(pacing->low_bytes, live);
   pacing->settled_bytes = smaller(pacing->settled_bytes, live);
-  if (live > pacing->low_bytes + pacing->step_bytes || call->state->handles > pacing->handle_limit)
-    catch_up(call);
+  if (live + bytes > pacing->low_bytes + pacing->step_bytes ||
+      call->state->handles > pacing->handle_limit)
+    catch_up(call, bytes);
+}
+
+/* Ops defer, and reading with a text key gives a view. */
+static bool may_evaluate(const tlua_call *call) {
+  if (call->function->receiver != TLUA_ANY) return true;
+  return !call->op && (lua_gettop(call->L) > 2 || lua_type(call->L, 2) != LUA_TSTRING);
+}
+
+void tlua_pace(tlua_call *call) {
+  tlua_pacing *pacing = &call->state->pacing;
+  size_t promised = pacing->promised_bytes && may_evaluate(call) ? pacing->promised_bytes : 0;
+  pacing->promised_bytes -= promised;
+  tlua_expect_bytes(call, promised);
 }
 
 tl_status tlua_note_result(tlua_call *call, tl_status status) {

@@ -10,7 +10,7 @@ void tlua_start_pacing(tlua_pacing *pacing);
 void tlua_pace(tlua_call *call);
 
 /* Collects first if this many bytes, about to be allocated, are worth making room for. */
-void tlua_expect_bytes(tlua_call *call, double bytes);
+void tlua_expect_bytes(tlua_call *call, size_t bytes);
 
 /* A full collection, unless the script has stopped the collector. */
 void tlua_collect(tlua_call *call);

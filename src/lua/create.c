@@ -8,7 +8,7 @@
 static tl_tensor **push_sized(tlua_call *call, const tl_shape *shape, tl_type type) {
   double bytes = (double)tl_dtype_size(type.dtype);
   for (int axis = 0; axis < shape->ndim; axis++) bytes *= (double)shape->lengths[axis];
-  tlua_expect_bytes(call, bytes);
+  if (bytes > 0 && bytes <= (double)tl_memory_limit()) tlua_expect_bytes(call, (size_t)bytes);
   return tlua_push_result(call);
 }
 

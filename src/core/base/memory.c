@@ -10,7 +10,7 @@
 static _Atomic int64_t live, peak;
 static _Atomic size_t limit; /* 0 until it is first needed */
 
-static size_t current_limit(void) {
+size_t tl_memory_limit(void) {
   size_t unset = 0;
   if (!limit) atomic_compare_exchange_strong(&limit, &unset, tl_machine_memory());
   return limit;
@@ -22,12 +22,12 @@ static void raise_peak(int64_t bytes) {
 }
 
 void tl_report_live(void) {
-  raise_peak(live += tl_local.unreported);
+  raise_peak(atomic_fetch_add(&live, tl_local.unreported) + tl_local.unreported);
   tl_local.unreported = 0;
 }
 
 tl_status tl_claim_and_report(size_t bytes) {
-  size_t allowed = current_limit();
+  size_t allowed = tl_memory_limit();
   int64_t before = live, after;
   do {
     size_t held = (size_t)tl_max(before + tl_local.unreported, 0);
@@ -50,7 +50,7 @@ size_t tl_peak_live(void) { return (size_t)peak; }
 
 tl_memory_use tl_memory(void) {
   tl_report_live();
-  return (tl_memory_use){tl_memory_live(), tl_peak_live(), tl_cached_bytes(), current_limit()};
+  return (tl_memory_use){tl_memory_live(), tl_peak_live(), tl_cached_bytes(), tl_memory_limit()};
 }
 
 void tl_reset_peak(void) {

@@ -2,10 +2,7 @@
 #include "cpu/schedule.h"
 #include "base/numbers.h"
 
-enum {
-  BLOCK_BYTES = 2048, /* of the widest value */
-  LINE = 64
-};
+enum { LINE = 64 };
 
 bool tl_is_run(const tl_loop *loop, const tl_access *access, int depth, int64_t stride) {
   for (int axis = 0; axis < depth; stride *= loop->lengths[axis++])
@@ -13,99 +10,101 @@ bool tl_is_run(const tl_loop *loop, const tl_access *access, int depth, int64_t 
   return true;
 }
 
-/* The extra line keeps buffers of round sizes from falling on the same cache sets. */
-static uint32_t reserve(tl_schedule *schedule, int64_t bytes) {
-  size_t offset = schedule->scratch_bytes;
-  schedule->scratch_bytes += (size_t)(bytes + 2 * LINE - 1) & -(size_t)LINE;
-  return (uint32_t)offset;
-}
-
-static tl_place tile_place(tl_schedule *schedule, int width) {
-  uint32_t offset = reserve(schedule, schedule->tiling.size * width);
-  return (tl_place){TL_PLACE_TILE, width, offset, 0};
+static tl_place in_scratch(tl_schedule *schedule, tl_place_kind kind, int width, int64_t count) {
+  tl_place place = {kind, width, false, (uint32_t)schedule->scratch_bytes};
+  schedule->scratch_bytes += (size_t)(count * width + LINE - 1) & -(size_t)LINE;
+  return place;
 }
 
 static tl_place tensor_place(tl_schedule *schedule, const tl_access *access, bool may_repeat) {
   int depth = schedule->by_rows ? 1 : schedule->tiling.depth;
-  ptrdiff_t row_step = schedule->by_rows ? access->strides[1] * access->width : 0;
   if (tl_is_run(schedule->loop, access, depth, 1))
-    return (tl_place){TL_PLACE_DIRECT, access->width, 0, row_step};
+    return (tl_place){TL_PLACE_DIRECT, access->width, false, 0};
   if (may_repeat && tl_is_run(schedule->loop, access, depth, 0))
-    return (tl_place){TL_PLACE_REPEATED, 0, 0, row_step};
-  return tile_place(schedule, access->width);
+    return in_scratch(schedule, TL_PLACE_REPEATED, access->width, schedule->group);
+  return in_scratch(schedule, TL_PLACE_TILE, access->width, schedule->tiling.size);
 }
 
-static bool is_one_element(const tl_place *place) {
-  return place->kind == TL_PLACE_CONSTANT || place->kind == TL_PLACE_REPEATED ||
-         place->kind == TL_PLACE_SINGLE;
-}
-
-/* Scratch blocks, all of one size, each reused once its value has been read for the last time. */
+/* Groups of scratch whose values have been read for the last time. */
 typedef struct {
-  int64_t bytes;
-  int free_count;
-  uint32_t free[TL_MAX_VALUES];
-  uint16_t last_reader[TL_MAX_VALUES];
-} block_pool;
+  int count;
+  tl_place places[TL_MAX_VALUES];
+} free_groups;
 
-static void free_operands(const tl_schedule *schedule, block_pool *pool, const tl_step *step,
-                          int width) {
+/* A result may take the place of one of its operands, as it then has the same width. */
+static tl_place group_place(tl_schedule *schedule, free_groups *free, const tl_step *step) {
+  int width = step->kernel->result_size;
   for (int i = 0; i < step->kernel->arity; i++) {
     int operand = step->operands[i];
-    const tl_place *place = &schedule->places[operand];
-    bool fits = width == 0 || step->kernel->operand_size[i] == width;
-    if (place->kind != TL_PLACE_BLOCK || pool->last_reader[operand] != step->result || !fits)
-      continue;
-    pool->free[pool->free_count++] = place->offset;
-    pool->last_reader[operand] = 0;
+    bool again = (i > 0 && operand == step->operands[0]) || (i > 1 && operand == step->operands[1]);
+    if (schedule->places[operand].kind == TL_PLACE_GROUP && !again &&
+        schedule->last_reader[operand] == step->result)
+      free->places[free->count++] = schedule->places[operand];
   }
+  for (int i = free->count - 1; i >= 0; i--) {
+    tl_place place = free->places[i];
+    if (place.width != width) continue;
+    free->places[i] = free->places[--free->count];
+    return place;
+  }
+  return in_scratch(schedule, TL_PLACE_GROUP, width, schedule->group);
 }
 
-/* A result may overwrite an operand of its own width. */
-static tl_place block_place(tl_schedule *schedule, block_pool *pool, const tl_step *step) {
-  free_operands(schedule, pool, step, step->kernel->result_size);
-  uint32_t offset =
-      pool->free_count ? pool->free[--pool->free_count] : reserve(schedule, pool->bytes);
-  free_operands(schedule, pool, step, 0);
-  return (tl_place){TL_PLACE_BLOCK, 0, offset, 0};
-}
-
-static tl_place result_place(tl_schedule *schedule, block_pool *pool, const tl_step *step) {
-  if (schedule->sink == TL_SINK_DENSE) return tile_place(schedule, step->kernel->result_size);
+/* Streaming needs whole cache lines of the output itself. */
+static tl_place result_place(tl_schedule *schedule, int width) {
+  if (schedule->sink == TL_SINK_DENSE)
+    return in_scratch(schedule, TL_PLACE_TILE, width, schedule->tiling.size);
   tl_place place = tensor_place(schedule, &schedule->loop->output, false);
-  if (place.kind != TL_PLACE_DIRECT) schedule->sink = TL_SINK_STORE;
-  return schedule->sink == TL_SINK_STREAM ? block_place(schedule, pool, step) : place;
+  if (place.kind != TL_PLACE_DIRECT || schedule->group * width < LINE) schedule->sink = TL_SINK_STORE;
+  return place;
 }
 
-static void add_step(tl_schedule *schedule, block_pool *pool, const tl_value *value, int index) {
-  tl_step *step = &schedule->steps[schedule->step_count++];
-  step->kernel = value->kind == TL_VALUE_OP ? tl_map_kernel(value->opcode, value->works_in)
-                                            : tl_cast_kernel(value->works_in, value->dtype);
-  step->result = index;
-  step->repeated = 0;
+static void add_step(tl_schedule *schedule, free_groups *free, const tl_value *value, int index) {
+  tl_step step = {.result = index};
+  int width = tl_width(value->dtype);
+  step.kernel = value->kind == TL_VALUE_OP ? tl_map_kernel(value->opcode, value->works_in)
+                                           : tl_cast_kernel(value->works_in, value->dtype);
   for (int i = 0; i < TL_MAX_OPERANDS; i++) {
-    step->operands[i] = value->operands[i < value->arity ? i : 0];
-    step->repeated |= is_one_element(&schedule->places[step->operands[i]]) << i;
+    step.operands[i] = value->operands[i < value->arity ? i : 0];
+    step.repeated |= tl_is_one_element(&schedule->places[step.operands[i]]) << i;
   }
-  if (index == schedule->result)
-    schedule->places[index] = result_place(schedule, pool, step);
-  else if (step->repeated == (1 << TL_MAX_OPERANDS) - 1)
-    schedule->places[index] = (tl_place){TL_PLACE_SINGLE, 0, reserve(schedule, 1), 0};
-  else
-    schedule->places[index] = block_place(schedule, pool, step);
+  if (index != schedule->result && step.repeated == (1 << TL_MAX_OPERANDS) - 1) {
+    schedule->places[index] = in_scratch(schedule, TL_PLACE_UNIFORM, width, schedule->group);
+    schedule->uniforms[schedule->uniform_count++] = step;
+    return;
+  }
+  schedule->places[index] = index == schedule->result ? result_place(schedule, width)
+                                                      : group_place(schedule, free, &step);
+  schedule->steps[schedule->step_count++] = step;
 }
 
-static void prepare_blocks(tl_schedule *schedule, block_pool *pool) {
+/* A group is the accumulator's worth of the widest floats, or else of the widest values. Either
+ * way it is a whole number of every kernel's chunks. */
+static void survey(tl_schedule *schedule) {
   const tl_program *program = schedule->program;
-  int widest = 1;
+  int widest = 1, widest_float = 0;
   for (int index = 0; index < program->count; index++) {
     const tl_value *value = &program->values[index];
-    widest = (int)tl_max(widest, tl_width(value->dtype));
-    for (int i = 0; i < value->arity; i++) pool->last_reader[value->operands[i]] = index;
+    int width = tl_width(value->dtype);
+    widest = (int)tl_max(widest, width);
+    if (value->kind == TL_VALUE_OP && value->dtype >= TL_FLOAT32)
+      widest_float = (int)tl_max(widest_float, width);
+    for (int i = 0; i < value->arity; i++) schedule->last_reader[value->operands[i]] = index;
   }
-  schedule->block = BLOCK_BYTES >> __builtin_ctz(widest);
-  pool->bytes = BLOCK_BYTES;
-  pool->free_count = 0;
+  int width = widest_float ? widest_float : widest;
+  schedule->accumulator = width == 8 ? TL_FLOAT64 : TL_FLOAT32;
+  schedule->group = TL_GROUP_VECTORS * tl_cpu->vector_bytes >> __builtin_ctz(width);
+}
+
+static void place_leaf(tl_schedule *schedule, const tl_value *value, int index, bool may_repeat) {
+  if (value->kind == TL_VALUE_CONSTANT) {
+    schedule->places[index] = in_scratch(schedule, TL_PLACE_CONSTANT, tl_width(value->dtype), schedule->group);
+    return;
+  }
+  const tl_access *input = &schedule->loop->inputs[value->input];
+  schedule->input_values[value->input] = index;
+  schedule->places[index] = tensor_place(schedule, input, may_repeat);
+  schedule->in_place |= schedule->sink != TL_SINK_DENSE && input->data == schedule->loop->output.data;
 }
 
 void tl_complete_schedule(tl_schedule *schedule) {
@@ -114,26 +113,27 @@ void tl_complete_schedule(tl_schedule *schedule) {
   /* A program that computes nothing needs a step to copy, unless a dense input is all it is for. */
   bool is_read = last->kind == TL_VALUE_INPUT && schedule->sink == TL_SINK_DENSE;
   bool needs_copy = last->arity == 0 && !is_read;
-  block_pool pool;
-  schedule->by_rows &= !is_read;
+  free_groups free;
+  free.count = schedule->step_count = schedule->uniform_count = 0;
+  schedule->in_place = false;
   schedule->result = program->count - 1 + needs_copy;
-  schedule->step_count = 0;
+  schedule->spare = schedule->result + 1;
   schedule->scratch_bytes = 0;
-  prepare_blocks(schedule, &pool);
+  schedule->chain = NULL;
+  survey(schedule);
   for (int index = 0; index < program->count; index++) {
     const tl_value *value = &program->values[index];
-    if (value->kind == TL_VALUE_INPUT)
-      schedule->places[index] =
-          tensor_place(schedule, &schedule->loop->inputs[value->input], !is_read);
-    else if (value->kind == TL_VALUE_CONSTANT)
-      schedule->places[index] = (tl_place){.kind = TL_PLACE_CONSTANT};
+    if (value->arity)
+      add_step(schedule, &free, value, index);
     else
-      add_step(schedule, &pool, value, index);
+      place_leaf(schedule, value, index, !is_read);
   }
   tl_value copy = {TL_VALUE_CAST, last->dtype, 1, last->dtype, .operands = {program->count - 1}};
-  if (needs_copy) add_step(schedule, &pool, &copy, schedule->result);
-  if (schedule->step_count == 1 && schedule->sink != TL_SINK_STREAM)
-    schedule->block = INT64_MAX / 2;
+  if (needs_copy) add_step(schedule, &free, &copy, schedule->result);
+  schedule->places[schedule->spare] = in_scratch(schedule, TL_PLACE_GROUP, tl_width(last->dtype), 3 * schedule->group);
+  bool has_groups = schedule->tiling.size >= schedule->group;
+  bool is_one_call = schedule->step_count == 1 && schedule->sink != TL_SINK_STREAM && !schedule->by_rows;
+  if (has_groups && !is_read && !is_one_call) tl_build_chain(schedule);
 }
 
 /* Counted in nanoseconds for each 64 bytes that a step makes or an input supplies. */
@@ -142,10 +142,9 @@ double tl_nanoseconds(const tl_schedule *schedule) {
   double cost = 0;
   for (int index = 0; index < program->count; index++) {
     const tl_value *value = &program->values[index];
-    double each = value->kind == TL_VALUE_OP ? 0.3 * tl_ops[value->opcode].cost : 0.4;
+    double each = value->kind == TL_VALUE_OP ? 0.3 * tl_ops[value->opcode].cost : 0.6;
     if (value->kind == TL_VALUE_INPUT && schedule->places[index].kind == TL_PLACE_TILE) each = 1.5;
-    if (value->kind != TL_VALUE_CONSTANT || program->count == 1)
-      cost += each * tl_width(value->dtype);
+    if (value->kind != TL_VALUE_CONSTANT || program->count == 1) cost += each * tl_width(value->dtype);
   }
   return cost / LINE * (double)schedule->loop->size;
 }

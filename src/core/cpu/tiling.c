@@ -3,12 +3,12 @@
 #include "base/numbers.h"
 #include "cpu/isa.h"
 
-enum { WHOLE_CHUNKS = 64 }; /* a multiple of every kernel's chunk, in elements */
+enum { WHOLE_GROUPS = 512 }; /* a multiple of every chunk and group, in elements */
 
-/* Nearly equal parts, so that the last is not a sliver, and whole chunks where there is room. */
+/* Nearly equal parts, so that the last is not a sliver, and whole groups where there is room. */
 static int64_t even_extent(int64_t length, int64_t most, int64_t inner) {
   if (length <= most) return length;
-  int64_t unit = WHOLE_CHUNKS >> tl_min(__builtin_ctzll((uint64_t)inner), 6);
+  int64_t unit = WHOLE_GROUPS >> __builtin_ctzll((uint64_t)inner | WHOLE_GROUPS);
   while (unit > 1 && unit * 4 > most) unit /= 2;
   most &= -unit;
   return (tl_divide_up(length, tl_divide_up(length, most)) + unit - 1) & -unit;

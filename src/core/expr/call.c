@@ -1,5 +1,6 @@
 /* The op rows as the core sees them. */
 #include "expr/call.h"
+#include "tensor/scalar.h"
 
 #include <string.h>
 
@@ -14,6 +15,16 @@ const tl_op tl_ops[TL_OP_COUNT] = {
 #include "kernels/ops/all.def"
 #undef OP
 };
+
+int tl_small_exponent(const tl_call *call) {
+  if (call->op != &tl_ops[TL_OP_pow] || call->arguments[1].tensor) return 0;
+  double exponent = tl_load_scalar(call->dtype, &call->arguments[1].constant).real;
+  return exponent == 2 || exponent == 3 || exponent == 4 ? (int)exponent : 0;
+}
+
+tl_cost tl_cost_of(const tl_call *call) {
+  return call->op && !tl_small_exponent(call) ? call->op->cost : TL_COST_CHEAP;
+}
 
 const tl_op *tl_op_at(int index) {
   return index >= 0 && index < TL_OP_COUNT ? &tl_ops[index] : NULL;

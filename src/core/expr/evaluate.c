@@ -3,6 +3,7 @@
  * stored only once it has proved to be wanted again, and costs enough to matter. */
 #include "expr/evaluate.h"
 #include "base/local.h"
+#include "base/numbers.h"
 #include "tensor/geometry.h"
 
 enum {
@@ -23,7 +24,7 @@ static const tl_node *find_reused(const tl_call *call, int root_uses, bool seale
     if (!node || place < seen->count) continue;
     seen->nodes[seen->count++] = node;
     bool last_time = sealed && node->whole->storage->references == 1;
-    bool costly = node->call.op && node->call.op->cost == TL_COST_COSTLY && node->uses > 0;
+    bool costly = node->uses > 0 && tl_cost_of(&node->call) == TL_COST_COSTLY;
     bool wanted = node->uses > root_uses && node->uses * node->weight >= RECOMPUTE_BUDGET;
     if (!last_time && (costly || wanted)) return node;
     const tl_node *found = find_reused(&node->call, root_uses, last_time, seen);
@@ -103,11 +104,11 @@ static tl_status admit(const tl_call *call, int64_t size) {
   for (int i = 0; i < call->arity; i++) {
     const tl_tensor *tensor = call->arguments[i].tensor;
     const tl_node *node = tl_node_of(tensor);
-    size_t slack = ORPHAN_SLACK;
     if (!node) continue;
+    size_t slack = (size_t)tl_min(ORPHAN_SLACK, (int64_t)tl_memory_limit() / 8);
     if (tensor->size != size || !tl_same_view(tensor, node->whole))
       TL_TRY(tl_eval(tensor));
-    else if (node->leaves > ORPHAN_SLACK)
+    else if (node->leaves > (double)slack)
       TL_TRY(tl_trim(tensor, &slack));
   }
   return make_room(call);

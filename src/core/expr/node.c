@@ -64,7 +64,7 @@ tl_status tl_node_attach(tl_node *node, const tl_call *call) {
 /* Reading a leaf as large as the result weighs as much as a cheap op. */
 static void measure(tl_node *node) {
   node->nodes = 1;
-  node->weight = node->call.op ? node->call.op->cost : TL_COST_CHEAP;
+  node->weight = (int)tl_cost_of(&node->call);
   node->leaves = node->uses = 0;
   for (int i = 0; i < node->call.arity; i++) {
     const tl_tensor *view = node->readers[i].view;

@@ -52,9 +52,25 @@ static int argument(compiler *state, const tl_argument *given) {
   return cast(state->program, value, given->dtype);
 }
 
+static int product(tl_program *program, int a, int b) {
+  tl_dtype dtype = program->values[a].dtype;
+  return append(program, (tl_value){TL_VALUE_OP, dtype, 2, dtype, .opcode = TL_OP_mul, .operands = {a, b}});
+}
+
+/* The products that the kernel of pow would make, without its tests of the exponent. */
+static int small_power(tl_program *program, int base, int exponent) {
+  int square = product(program, base, base);
+  return exponent == 2 ? square : product(program, square, exponent == 3 ? base : square);
+}
+
 static int compile_call(compiler *state, const tl_call *call) {
   if (!call->op) return argument(state, &call->arguments[0]);
   tl_dtype works_in = call->op->on_bits ? call->dtype : tl_working_dtype(call->dtype);
+  int exponent = tl_small_exponent(call);
+  if (exponent) {
+    int base = cast(state->program, argument(state, &call->arguments[0]), works_in);
+    return cast(state->program, small_power(state->program, base, exponent), call->result);
+  }
   tl_dtype gives = call->op->rule == TL_RULE_TEST ? TL_BOOL : works_in;
   tl_value op = {TL_VALUE_OP, gives, call->arity, works_in, .opcode = tl_opcode_of(call->op)};
   for (int i = 0; i < call->arity; i++) {
