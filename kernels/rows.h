@@ -45,6 +45,7 @@ typedef enum { TL_COST_CHEAP = 1, TL_COST_SLOW = 4, TL_COST_COSTLY = 16 } tl_cos
 typedef enum {
   TL_FOLD_SUM, /* sums and products are carried in uint64 or float64 */
   TL_FOLD_PROD,
+  TL_FOLD_SPREAD, /* the sum of squared deviations from the mean; floats only, in float64 */
   TL_FOLD_MIN, /* the others in the element's own type */
   TL_FOLD_MAX,
   TL_FOLD_ARGMIN,

@@ -21,6 +21,7 @@
 
 #define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define UNROLLED _Pragma("GCC unroll 64")
 #define VECTORISED _Pragma("omp simd")
 

@@ -11,6 +11,7 @@
 #endif
 #if ELEMENT_IS(REAL)
 #include "kernels/cpu/chain.h"
+#include "kernels/cpu/spread.h"
 #endif
 
 #define ON_SCALAR(name, arity, rule, cost, formula)                                                \
@@ -42,6 +43,7 @@ const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
 #if ELEMENT_IS(REAL)
     .make[TL_SOURCE_UNIFORM] = make_uniform,
     .make[TL_SOURCE_NORMAL] = make_normal,
+    .fold[TL_FOLD_SPREAD] = {sum_start, spread_each_row, spread_each_column},
     .chain = &chain,
 #endif
 #if ELEMENT_IS(UNSIGNED)

@@ -55,35 +55,48 @@ static void NAMED(start)(void *values, size_t count) {
   VECTORISED for (size_t i = 0; i < count; i++) totals[i] = IDENTITY;
 }
 
-static void NAMED(each_row)(const tl_totals *totals, const void *matrix, size_t rows,
-                            size_t columns) {
+static void NAMED(each_row)(const tl_totals *totals, const tl_matrix *matrix) {
   TOTAL *values = totals->values;
-  for (size_t row = 0; row < rows; row++)
-    values[row] = NAMED(of_row)(values[row], (const element *)matrix + row * columns, columns);
+  const element *row = matrix->data;
+  for (size_t i = 0, rows = matrix->rows; i < rows; i++, row += matrix->stride)
+    values[i] = NAMED(of_row)(values[i], row, matrix->columns);
 }
 
-static void NAMED(each_column)(const tl_totals *totals, const void *matrix, size_t rows,
-                               size_t columns) {
-  const element *top = matrix;
-  TOTAL *values = totals->values;
-  size_t i = 0;
-  for (; i + 4 * WIDTH <= columns; i += 4 * WIDTH) {
-    TOTALS parts[4];
-    UNROLLED for (int k = 0; k < 4; k++) parts[k] = (TOTALS)load_bytes(values + i + k * WIDTH);
-    for (size_t row = 0; row < rows; row++) {
-      UNROLLED for (int k = 0; k < 4; k++) {
-        parts[k] = COMBINE(parts[k], NAMED(read)(top + row * columns + i + k * WIDTH));
-      }
-    }
-    UNROLLED for (int k = 0; k < 4; k++) store_bytes(values + i + k * WIDTH, (bytes)parts[k]);
+/* Four vectors of columns, from the first-th on. */
+ALWAYS_INLINE void NAMED(of_strip)(TOTAL *to, const TOTAL *values, tl_matrix matrix, size_t first) {
+  const element *row = (const element *)matrix.data + first;
+  TOTALS parts[4];
+  UNROLLED for (int k = 0; k < 4; k++) parts[k] = (TOTALS)load_bytes(values + first + k * WIDTH);
+  for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride) {
+    UNROLLED for (int k = 0; k < 4; k++) parts[k] = COMBINE(parts[k], NAMED(read)(row + k * WIDTH));
   }
-  for (; i < columns; i += WIDTH) {
-    size_t count = columns - i < WIDTH ? columns - i : WIDTH;
-    TOTALS part = (TOTALS)load_first_bytes(values + i, count * sizeof(TOTAL), (bytes){0});
-    for (size_t row = 0; row < rows; row++)
-      part = COMBINE(part, NAMED(read_first)(top + row * columns + i, count));
-    store_first_bytes(values + i, (bytes)part, count * sizeof(TOTAL));
+  UNROLLED for (int k = 0; k < 4; k++) store_bytes(to + k * WIDTH, (bytes)parts[k]);
+}
+
+ALWAYS_INLINE void NAMED(of_few_columns)(TOTAL *values, tl_matrix matrix) {
+  for (size_t first = 0; first < matrix.columns; first += WIDTH) {
+    const element *row = (const element *)matrix.data + first;
+    size_t count = SMALLER(matrix.columns - first, WIDTH);
+    TOTALS part = (TOTALS)load_first_bytes(values + first, count * sizeof(TOTAL), (bytes){0});
+    for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride)
+      part = COMBINE(part, NAMED(read_first)(row, count));
+    store_first_bytes(values + first, (bytes)part, count * sizeof(TOTAL));
   }
+}
+
+/* The last strip may overlap the one before, so it starts from the totals as they were. */
+static void NAMED(each_column)(const tl_totals *totals, const tl_matrix *given) {
+  tl_matrix matrix = *given;
+  TOTAL *values = totals->values, last[4 * WIDTH];
+  if (matrix.columns < 4 * WIDTH) {
+    NAMED(of_few_columns)(values, matrix);
+    return;
+  }
+  size_t end = matrix.columns - 4 * WIDTH;
+  NAMED(of_strip)(last, values, matrix, end);
+  for (size_t first = 0; first < end; first += 4 * WIDTH)
+    NAMED(of_strip)(values + first, values, matrix, first);
+  memcpy(values + end, last, sizeof last);
 }
 
 #undef NAMED

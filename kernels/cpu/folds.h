@@ -7,6 +7,8 @@
 #include "kernels/cpu/vector.h"
 
 #if ELEMENT_IS(REAL)
+#include "kernels/cpu/maths.h"
+
 typedef double wide_total;
 #define LOWEST (-(element)__builtin_inf())
 #define HIGHEST ((element)__builtin_inf())
@@ -26,8 +28,15 @@ ALWAYS_INLINE wide_totals load_widened(const element *from) {
   return widened;
 }
 
-ALWAYS_INLINE vector smaller(vector a, vector b) { return choose((b < a) | IS_NAN(b), b, a); }
-ALWAYS_INLINE vector larger(vector a, vector b) { return choose((b > a) | IS_NAN(b), b, a); }
+#if ELEMENT_IS(REAL)
+/* The instructions keep a NaN in a, and all ones is a NaN too. Only the instruction then waits
+ * for a, which is the running total. */
+ALWAYS_INLINE vector smaller(vector a, vector b) { return (vector)((mask)NATIVE(min, min)(b, a) | IS_NAN(b)); }
+ALWAYS_INLINE vector larger(vector a, vector b) { return (vector)((mask)NATIVE(max, max)(b, a) | IS_NAN(b)); }
+#else
+ALWAYS_INLINE vector smaller(vector a, vector b) { return choose(b < a, b, a); }
+ALWAYS_INLINE vector larger(vector a, vector b) { return choose(b > a, b, a); }
+#endif
 
 #define TOTAL wide_total
 #define TOTAL_INDEX int64_t
@@ -59,47 +68,69 @@ ALWAYS_INLINE bool beats(element value, element best, bool largest) {
   return (largest ? value > best : value < best) | (IS_NAN(value) & !IS_NAN(best));
 }
 
+ALWAYS_INLINE vector load_some(const element *from, size_t count) {
+  return count == LANES ? load(from) : (vector)load_first_bytes(from, count * sizeof(element), (bytes){0});
+}
+
 /* The row holds the value, or holds NaN only if the value is NaN. */
 ALWAYS_INLINE size_t first_match(const element *row, size_t length, element value) {
   for (size_t i = 0;; i += LANES) {
-    size_t count = length - i < LANES ? length - i : LANES;
-    vector values = count == LANES
-                        ? load(row + i)
-                        : (vector)load_first_bytes(row + i, count * sizeof(element), (bytes){0});
+    vector values = load_some(row + i, SMALLER(length - i, LANES));
     uint64_t matches = top_bits((bytes)((values == value) | IS_NAN(values)));
     if (matches) return i + (size_t)__builtin_ctzll(matches) / sizeof(element);
   }
 }
 
-ALWAYS_INLINE void search_rows(const tl_totals *totals, const element *row, size_t rows,
-                               size_t columns, bool largest) {
+ALWAYS_INLINE void search_rows(const tl_totals *totals, tl_matrix matrix, bool largest) {
   element *best = totals->values;
-  for (size_t i = 0; i < rows; i++, row += columns) {
-    element value = largest ? max_of_row(LOWEST, row, columns) : min_of_row(HIGHEST, row, columns);
+  const element *row = matrix.data;
+  size_t length = matrix.columns;
+  for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride) {
+    element value = largest ? max_of_row(LOWEST, row, length) : min_of_row(HIGHEST, row, length);
     if (!beats(value, best[i], largest)) continue;
     best[i] = value;
-    totals->positions[i] = totals->first_position + (int64_t)first_match(row, columns, value);
+    totals->positions[i] = totals->count + (int64_t)first_match(row, length, value);
   }
 }
 
-ALWAYS_INLINE void search_columns(const tl_totals *totals, const element *row, size_t rows,
-                                  size_t columns, bool largest) {
-  element *best = totals->values;
-  int64_t *positions = totals->positions, position = totals->first_position;
-  for (; rows--; row += columns, position++) {
-    VECTORISED for (size_t i = 0; i < columns; i++) {
-      element value = row[i], old = best[i];
-      int64_t old_position = positions[i];
-      bool wins = beats(value, old, largest);
-      best[i] = wins ? value : old;
-      positions[i] = wins ? position : old_position;
-    }
+/* Up to a vector of columns, over few enough rows that a lane can count them. */
+ALWAYS_INLINE void search_strip(element *values, int64_t *positions, int64_t before,
+                                tl_matrix strip, bool largest) {
+  const element *row = strip.data;
+  vector best = load_some(values, strip.columns);
+  mask winners = {0}, turn = {0};
+  for (size_t i = 0; i < strip.rows; i++, row += strip.stride) {
+    vector next = load_some(row, strip.columns);
+    mask wins = ~(largest ? next <= best : next >= best) & ~IS_NAN(best);
+    turn += 1;
+    best = choose(wins, next, best);
+    winners = (mask)choose(wins, (vector)turn, (vector)winners);
+  }
+  signed_element turns[LANES];
+  store_bytes(turns, (bytes)winners);
+  store_first_bytes(values, (bytes)best, strip.columns * sizeof(element));
+  VECTORISED for (size_t i = 0; i < strip.columns; i++) {
+    int64_t old = positions[i];
+    positions[i] = turns[i] ? before + turns[i] - 1 : old;
+  }
+}
+
+ALWAYS_INLINE void search_columns(const tl_totals *totals, tl_matrix matrix, bool largest) {
+  for (size_t top = 0; top < matrix.rows; top += INT8_MAX) {
+    const element *row = (const element *)matrix.data + (ptrdiff_t)top * matrix.stride;
+    size_t rows = SMALLER(matrix.rows - top, INT8_MAX), i = 0;
+    int64_t before = totals->count + (int64_t)top;
+    element *values = totals->values;
+    for (; i + LANES <= matrix.columns; i += LANES)
+      search_strip(values + i, totals->positions + i, before, (tl_matrix){row + i, rows, LANES, matrix.stride}, largest);
+    if (i < matrix.columns)
+      search_strip(values + i, totals->positions + i, before, (tl_matrix){row + i, rows, matrix.columns - i, matrix.stride}, largest);
   }
 }
 
 #define SEARCH(name, search, largest)                                                          \
-  static void name(const tl_totals *totals, const void *matrix, size_t rows, size_t columns) { \
-    search(totals, matrix, rows, columns, largest);                                            \
+  static void name(const tl_totals *totals, const tl_matrix *matrix) { \
+    search(totals, *matrix, largest);                                            \
   }
 SEARCH(argmin_each_row, search_rows, false)
 SEARCH(argmax_each_row, search_rows, true)

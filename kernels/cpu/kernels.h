@@ -70,16 +70,25 @@ typedef struct {
 /* The two patches share no element. */
 typedef void tl_copy_kernel(const tl_patch *to, const tl_patch *from, size_t rows, size_t columns);
 
-/* Running results. The positions are those of the values, and serve the arg folds alone. */
+/* Running results. */
 typedef struct {
   void *values;
-  int64_t *positions;
-  int64_t first_position; /* of the first element to be folded into each value */
+  union {
+    int64_t *positions; /* of the values, in the arg folds */
+    double *means;      /* in TL_FOLD_SPREAD */
+  };
+  int64_t count; /* of the elements that each value has taken so far */
 } tl_totals;
 
-/* Folds a dense row-major matrix into the totals, in an order fixed by its shape. */
-typedef void tl_fold_kernel(const tl_totals *totals, const void *matrix, size_t rows,
-                            size_t columns);
+/* Its rows are dense, and `stride` elements apart. */
+typedef struct {
+  const void *data;
+  size_t rows, columns;
+  ptrdiff_t stride;
+} tl_matrix;
+
+/* Folds a matrix into the totals, in an order fixed by its shape. */
+typedef void tl_fold_kernel(const tl_totals *totals, const tl_matrix *matrix);
 
 typedef struct {
   void (*start)(void *values, size_t count); /* sets values that no element loses to */

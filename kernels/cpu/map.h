@@ -18,7 +18,6 @@
 #endif
 
 #define UNUSED __attribute__((unused))
-#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define CHUNK(result, first) (VECTOR_BYTES / SMALLER(sizeof(result), sizeof(first)))
 
 /* The loop of a tl_chunk_loop, whose operands have the types `first`, `other` and `other`. */

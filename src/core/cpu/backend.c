@@ -66,4 +66,4 @@ static void make(const tl_source *source, tl_dtype dtype, const tl_tensor *outpu
               &job);
 }
 
-const tl_backend tl_cpu_backend = {shortcut, tl_cpu_map, tl_cpu_fold, make, tl_cpu_describe};
+const tl_backend tl_cpu_backend = {shortcut, tl_cpu_map, tl_cpu_fold, tl_cpu_fold_run, make, tl_cpu_describe};

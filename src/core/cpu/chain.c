@@ -13,7 +13,7 @@ typedef struct {
 
 static tl_port port_of(const tl_schedule *schedule, int value) {
   const tl_place *place = &schedule->places[value];
-  return (tl_port){value, tl_moves(place) ? place->width : 0};
+  return (tl_port){value, place->kind <= TL_PLACE_TILE ? place->width : 0};
 }
 
 static void add(builder *b, tl_stage_code *code, int value) {

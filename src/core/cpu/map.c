@@ -28,15 +28,11 @@ static int transposed_axis(const tl_loop *loop, int *width) {
   return 0;
 }
 
-static bool needs_gathering(const tl_loop *loop, const tl_access *access, int depth) {
-  return !tl_is_run(loop, access, depth, 1) && !tl_is_run(loop, access, depth, 0);
-}
-
 /* Bytes for each element that go through scratch, if runs span this many axes. */
 static int gathered_width(const tl_loop *loop, int depth) {
   int width = tl_is_run(loop, &loop->output, depth, 1) ? 0 : loop->output.width;
   for (int i = 0; i < loop->input_count; i++)
-    if (needs_gathering(loop, &loop->inputs[i], depth)) width += loop->inputs[i].width;
+    if (tl_needs_gathering(loop, &loop->inputs[i], depth)) width += loop->inputs[i].width;
   return width;
 }
 

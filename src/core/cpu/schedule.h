@@ -71,6 +71,10 @@ typedef struct {
 /* Whether a tensor has the first `depth` axes of a loop one after another, `stride` apart. */
 bool tl_is_run(const tl_loop *loop, const tl_access *access, int depth, int64_t stride);
 
+static inline bool tl_needs_gathering(const tl_loop *loop, const tl_access *access, int depth) {
+  return !tl_is_run(loop, access, depth, 1) && !tl_is_run(loop, access, depth, 0);
+}
+
 /* Fills in the rest of a schedule whose program, loop, tiling, sink and by_rows are set. */
 void tl_complete_schedule(tl_schedule *schedule);
 

@@ -38,6 +38,11 @@ void tl_tile_in_order(const tl_loop *loop, int axes, int64_t size, tl_tiling *ti
   finish(loop, tiling);
 }
 
+void tl_deepen_tiles(const tl_loop *loop, int64_t extent, tl_tiling *tiling) {
+  tiling->extents[tiling->depth++] = extent;
+  finish(loop, tiling);
+}
+
 void tl_tile_in_panels(const tl_loop *loop, int64_t rows, int64_t columns, tl_tiling *tiling) {
   tiling->depth = 2;
   tiling->extents[0] = even_extent(loop->lengths[0], columns, 1);
@@ -70,14 +75,16 @@ void tl_seek_tile(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes, in
   measure(loop, tiling, tile);
 }
 
-void tl_next_tile(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes, tl_tile *tile) {
-  for (int axis = 0; axis < loop->ndim; axis++) {
+bool tl_next_tile(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes, tl_tile *tile) {
+  int axis = 0;
+  for (; axis < loop->ndim; axis++) {
     if (!(axes >> axis & 1)) continue;
     tile->corner[axis] += tiling->extents[axis];
     if (tile->corner[axis] < loop->lengths[axis]) break;
     tile->corner[axis] = 0;
   }
   measure(loop, tiling, tile);
+  return axis < loop->ndim;
 }
 
 /* A tile as one tensor has it, beside the same tile dense, over as few axes as they allow. */

@@ -21,6 +21,9 @@ typedef struct {
  * and part of the next. Only the first `axes` axes are used. */
 void tl_tile_in_order(const tl_loop *loop, int axes, int64_t size, tl_tiling *tiling);
 
+/* Makes tiles span one more axis. */
+void tl_deepen_tiles(const tl_loop *loop, int64_t extent, tl_tiling *tiling);
+
 /* Tiles of up to this many rows and columns of the first two axes. */
 void tl_tile_in_panels(const tl_loop *loop, int64_t rows, int64_t columns, tl_tiling *tiling);
 
@@ -28,7 +31,8 @@ void tl_tile_in_panels(const tl_loop *loop, int64_t rows, int64_t columns, tl_ti
 int64_t tl_count_tiles(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes);
 void tl_seek_tile(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes, int64_t index,
                   tl_tile *tile);
-void tl_next_tile(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes, tl_tile *tile);
+/* False if it has come round to the first again. */
+bool tl_next_tile(const tl_loop *loop, const tl_tiling *tiling, tl_axes axes, tl_tile *tile);
 
 static inline char *tl_tile_data(const tl_loop *loop, const tl_access *access,
                                  const tl_tile *tile) {

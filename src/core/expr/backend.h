@@ -21,8 +21,10 @@ typedef struct {
   bool (*shortcut)(const tl_call *call, const tl_tensor *output);
   tl_status (*map)(const tl_program *program, tl_loop *loop);
   /* The output is dense, with the kept axes in the loop's order. */
-  tl_status (*fold)(const tl_program *program, const tl_loop *loop, const tl_folding *folding,
+  tl_status (*fold)(const tl_program *program, tl_loop *loop, const tl_folding *folding,
                     const tl_tensor *output);
+  /* Folds all of a small, stored and contiguous source, with no planning. */
+  void (*fold_run)(tl_fold fold, double divisor, const tl_tensor *source, const tl_tensor *output);
   /* Makes values in one dtype, and casts them into a contiguous output. */
   void (*make)(const tl_source *source, tl_dtype dtype, const tl_tensor *output);
   /* Says how map would run. */

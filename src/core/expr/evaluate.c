@@ -7,7 +7,6 @@
 #include "tensor/geometry.h"
 
 enum {
-  DEFER_FROM = 4096,      /* elements; below this, a node costs more than a temporary does */
   RECOMPUTE_BUDGET = 12,  /* the weight that a node may waste in line before it is stored */
   ORPHAN_SLACK = 16 << 20 /* bytes that an expression may keep alive beyond its own size */
 };
@@ -179,7 +178,7 @@ static tl_status compute_broadcast(const tl_call *call, tl_tensor **result) {
   tl_layout layout;
   int64_t size;
   TL_TRY(result_layout(call, &layout, &size));
-  if (size < DEFER_FROM || !tl_fusion_enabled) return tl_compute_now(call, &layout, result);
+  if (size < TL_DEFER_FROM || !tl_fusion_enabled) return tl_compute_now(call, &layout, result);
   tl_tensor *made;
   TL_TRY(admit(call, size));
   TL_TRY(tl_tensor_reserve(&layout, call->result, &made));
@@ -195,7 +194,7 @@ static const tl_tensor *small_model(const tl_call *call) {
     if (!tensor->contiguous || (model && !tl_same_shape(model, tensor))) return NULL;
     model = tensor;
   }
-  return model && model->size < DEFER_FROM && model->size > 1 ? model : NULL;
+  return model && model->size < TL_DEFER_FROM && model->size > 1 ? model : NULL;
 }
 
 tl_status tl_compute(const tl_call *call, tl_tensor **result) {

@@ -6,6 +6,8 @@
 
 #include <stdatomic.h>
 
+enum { TL_DEFER_FROM = 4096 }; /* elements; below this, a node costs more than a temporary does */
+
 extern atomic_bool tl_fusion_enabled;
 
 /* A new tensor with the call's values, pending if it is large. Its axes lie in memory as the

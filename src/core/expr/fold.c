@@ -59,7 +59,7 @@ static void folded_layout(const tl_tensor *source, tl_over over, const int *axes
   }
 }
 
-tl_status tl_compute_fold(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
+__attribute__((noinline)) static tl_status fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
   tl_call read = tl_copy_call(source, call->works_in);
   int axes[TL_MAX_AXES], count = list_axes(call, source, axes);
   tl_folding folding = group_axes(call, axes, count);
@@ -74,4 +74,19 @@ tl_status tl_compute_fold(const tl_fold_call *call, const tl_tensor *source, tl_
   tl_plan_axes(&program, source, axes, count, &loop);
   tl_count_pass(source->size);
   return tl_hand_over(tl_backend_of(source)->fold(&program, &loop, &folding, made), made, result);
+}
+
+static bool is_one_short_run(const tl_fold_call *call, const tl_tensor *source) {
+  return source->size < TL_DEFER_FROM && source->contiguous && !tl_node_of(source) &&
+         source->dtype == call->works_in && !call->over.keepdims &&
+         call->over.axes == ((tl_axes)1 << source->ndim) - 1;
+}
+
+tl_status tl_compute_fold(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
+  static const tl_layout no_axes;
+  if (!is_one_short_run(call, source)) return fold_by_plan(call, source, result);
+  TL_TRY(tl_tensor_new(&no_axes, call->result, result));
+  tl_count_pass(source->size);
+  tl_backend_of(source)->fold_run(call->fold, call->divisor, source, *result);
+  return TL_OK;
 }

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static tl_operand divided_sum(tl_recipe *recipe, tl_operand values, tl_over over, double divisor) {
-  if (recipe->status) return values;
-  return tl_keep(recipe, tl_divided_sum(values.tensor, over, divisor, TL_FLOAT64, tl_next(recipe)));
+static tl_operand wide_sum(tl_recipe *r, tl_operand values, tl_over over) {
+  if (r->status) return values;
+  return tl_keep(r, tl_float_fold(TL_FOLD_SUM, values.tensor, over, 1, TL_FLOAT64, tl_next(r)));
 }
 
 static tl_operand working_values(tl_recipe *r, const tl_tensor *tensor) {
@@ -20,12 +20,9 @@ static tl_operand dropping_axes(tl_recipe *r, tl_operand kept, tl_over over) {
   return tl_keep(r, tl_squeeze(kept.tensor, over.axes, tl_next(r)));
 }
 
-/* Two passes, in float64: the mean first, so that a large one does not swamp the deviations. */
-static tl_operand variance(tl_recipe *r, const tl_tensor *tensor, tl_over over, double correction) {
+static tl_status variance(const tl_tensor *tensor, tl_over over, double correction, tl_dtype dtype, tl_tensor **result) {
   double count = (double)tl_reduced_count(tensor, over.axes);
-  tl_operand mean = divided_sum(r, tl_of(tensor), (tl_over){over.axes, true}, count);
-  tl_operand squares = tl_step1(r, TL_OP_square, tl_step2(r, TL_OP_sub, tl_of(tensor), mean));
-  return divided_sum(r, squares, over, count < correction ? 0 : count - correction);
+  return tl_float_fold(TL_FOLD_SPREAD, tensor, over, count < correction ? 0 : count - correction, dtype, result);
 }
 
 static tl_status finish_like(tl_recipe *r, tl_operand last, const tl_tensor *tensor,
@@ -34,21 +31,20 @@ static tl_status finish_like(tl_recipe *r, tl_operand last, const tl_tensor *ten
 }
 
 tl_status tl_var(const tl_tensor *tensor, tl_over over, double correction, tl_tensor **result) {
-  tl_recipe recipe = {0}, *r = &recipe;
-  return finish_like(r, variance(r, tensor, over, correction), tensor, result);
+  return variance(tensor, over, correction, tl_float_dtype(tensor->dtype), result);
 }
 
 tl_status tl_std(const tl_tensor *tensor, tl_over over, double correction, tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
-  return finish_like(r, tl_step1(r, TL_OP_sqrt, variance(r, tensor, over, correction)), tensor,
-                     result);
+  tl_operand squared = tl_keep(r, variance(tensor, over, correction, TL_FLOAT64, tl_next(r)));
+  return finish_like(r, tl_step1(r, TL_OP_sqrt, squared), tensor, result);
 }
 
 static tl_operand root_of_powers(tl_recipe *r, tl_operand values, tl_over over, double order) {
   if (order == 2)
-    return tl_step1(r, TL_OP_sqrt, divided_sum(r, tl_step1(r, TL_OP_square, values), over, 1));
+    return tl_step1(r, TL_OP_sqrt, wide_sum(r, tl_step1(r, TL_OP_square, values), over));
   tl_operand powers = tl_step2(r, TL_OP_pow, tl_step1(r, TL_OP_abs, values), tl_constant(order));
-  return tl_step2(r, TL_OP_pow, divided_sum(r, powers, over, 1), tl_constant(1 / order));
+  return tl_step2(r, TL_OP_pow, wide_sum(r, powers, over), tl_constant(1 / order));
 }
 
 /* Whether a sum of powers with this root may have overflowed or underflowed. */
