@@ -9,48 +9,93 @@
 /* Elements of any dtype of this size are moved as unsigned integers. */
 typedef element __attribute__((may_alias)) item;
 
+enum { MOST_CHANNELS = 4 };
+
 typedef struct {
   item *to;
   const item *from;
   ptrdiff_t to_row, to_column, from_row, from_column, rows, columns;
 } transfer;
 
-ALWAYS_INLINE void copy_by_rows(transfer job, ptrdiff_t to_column, ptrdiff_t from_column) {
-  for (ptrdiff_t row = 0; row < job.rows; row++) {
-    item *restrict to = job.to + row * job.to_row;
-    const item *restrict from = job.from + row * job.from_row;
-    for (ptrdiff_t i = 0; i < job.columns; i++) to[i * to_column] = from[i * from_column];
+/* Of the elements in some lines, those at first, first + step, and so on. */
+ALWAYS_INLINE line pick(const line *lines, int first, int step) {
+  line picked = lines[0];
+  UNROLLED for (int next = 1; next < step; next++) {
+    line order;
+    UNROLLED for (int lane = 0; lane < SIDE; lane++) {
+      int wanted = first + lane * step;
+      order[lane] = (element)(wanted / SIDE == next ? SIDE + wanted % SIDE
+                              : next == 1           ? wanted % SIDE
+                                                    : lane);
+    }
+    picked = PERMUTE(picked, lines[next], order);
   }
+  return picked;
 }
 
-/* Short rows are packed by a loop down the rows, which has the length to vectorise. */
-ALWAYS_INLINE void pack_rows(transfer job, int columns, ptrdiff_t from_row, ptrdiff_t from_column) {
-  item *restrict to = job.to;
-  const item *restrict from = job.from;
-  VECTORISED for (ptrdiff_t row = 0; row < job.rows; row++) {
-    UNROLLED for (int i = 0; i < columns; i++) {
-      to[row * columns + i] = from[row * from_row + i * from_column];
+/* The index-th line of the elements of some lines taken in turn. With one line, each is repeated. */
+ALWAYS_INLINE line weave(const line *lines, int count, int channels, int index) {
+  line woven = lines[0];
+  UNROLLED for (int next = 1; next < (count > 1 ? count : 2); next++) {
+    line order;
+    UNROLLED for (int lane = 0; lane < SIDE; lane++) {
+      int wanted = index * SIDE + lane;
+      order[lane] = (element)(wanted % channels == next ? SIDE + wanted / channels
+                              : next == 1               ? wanted / channels
+                                                        : lane);
+    }
+    woven = PERMUTE(woven, lines[next % count], order);
+  }
+  return woven;
+}
+
+/* Short rows are made from as many long columns, or from one that they repeat. */
+ALWAYS_INLINE void pack_rows(transfer job, int channels, int columns) {
+  for (ptrdiff_t next = 0; next < job.rows; next += SIDE) {
+    ptrdiff_t row = SMALLER(next, job.rows - SIDE);
+    line lines[MOST_CHANNELS];
+    UNROLLED for (int i = 0; i < columns; i++) lines[i] = load_line(job.from + row + i * job.from_column, SIDE);
+    UNROLLED for (int i = 0; i < channels; i++) {
+      store_line(job.to + row * channels + i * SIDE, weave(lines, columns, channels, i), SIDE);
     }
   }
 }
 
-ALWAYS_INLINE void pack_short_rows(transfer job, int columns) {
-  if (job.from_row == 1 && job.from_column == 0)
-    pack_rows(job, columns, 1, 0);
-  else if (job.from_row == 1)
-    pack_rows(job, columns, 1, job.from_column);
-  else if (job.from_row == columns && job.from_column == -1)
-    pack_rows(job, columns, columns, -1);
-  else
-    pack_rows(job, columns, job.from_row, job.from_column);
+/* The reverse: each of a few rows takes one channel of interleaved data. */
+ALWAYS_INLINE void unpack_rows(transfer job, int channels, int rows) {
+  for (ptrdiff_t next = 0; next < job.columns; next += SIDE) {
+    ptrdiff_t column = SMALLER(next, job.columns - SIDE);
+    line lines[MOST_CHANNELS];
+    UNROLLED for (int i = 0; i < channels; i++) lines[i] = load_line(job.from + column * channels + i * SIDE, SIDE);
+    UNROLLED for (int row = 0; row < rows; row++) {
+      store_line(job.to + row * job.to_row + column, pick(lines, row, channels), SIDE);
+    }
+  }
 }
 
-/* The reverse of packing: each of a few rows takes one channel of interleaved data. */
-ALWAYS_INLINE void unpack_rows(transfer job, int rows) {
-  item *restrict to = job.to;
-  const item *restrict from = job.from;
-  VECTORISED for (ptrdiff_t i = 0; i < job.columns; i++) {
-    UNROLLED for (int row = 0; row < rows; row++) to[row * job.to_row + i] = from[i * rows + row];
+/* Short rows reversed, as when RGB becomes BGR. */
+ALWAYS_INLINE void mirror_rows(transfer job, int channels) {
+  int rows = SIDE / channels;
+  ptrdiff_t row = 0;
+  line order;
+  UNROLLED for (int lane = 0; lane < SIDE; lane++) {
+    order[lane] = (element)(lane < rows * channels ? lane + channels - 1 - 2 * (lane % channels) : lane);
+  }
+  for (; rows && row * channels + SIDE <= job.rows * channels; row += rows) {
+    line values = load_line(job.from - (channels - 1) + row * channels, SIDE);
+    store_line(job.to + row * channels, PERMUTE(values, values, order), SIDE);
+  }
+  for (; row < job.rows; row++) {
+    UNROLLED for (int i = 0; i < channels; i++) job.to[row * channels + i] = job.from[row * channels - i];
+  }
+}
+
+/* Loads take in the gaps between elements, so the last element is copied by itself. */
+ALWAYS_INLINE void copy_stepping(transfer job, int step) {
+  job.columns--;
+  for (; job.rows--; job.to += job.to_row, job.from += job.from_row) {
+    unpack_rows(job, step, 1);
+    job.to[job.columns] = job.from[job.columns * step];
   }
 }
 
@@ -88,37 +133,47 @@ static void copy_any(transfer job) {
   if (job.columns < 8 && job.rows > job.columns)
     job = (transfer){job.to,          job.from,     job.to_column, job.to_row,
                      job.from_column, job.from_row, job.columns,   job.rows};
-  copy_by_rows(job, job.to_column, job.from_column);
+  for (; job.rows--; job.to += job.to_row, job.from += job.from_row) {
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < job.columns; i++) job.to[i * job.to_column] = job.from[i * job.from_column];
+  }
 }
 
-static bool copy_channels(transfer job) {
-  bool packs = job.to_row == job.columns && job.rows > job.columns;
-  bool unpacks = job.from_row == 1 && job.from_column == job.rows;
-  UNROLLED for (int channels = 2; channels <= 4; channels++) {
-    if (packs && job.columns == channels) return pack_short_rows(job, channels), true;
-    if (unpacks && job.rows == channels) return unpack_rows(job, channels), true;
-  }
-  return false;
+ALWAYS_INLINE bool copy_with_channels(transfer job, int channels) {
+  bool packs = job.columns == channels && job.to_row == channels && job.rows >= SIDE;
+  if (packs && job.from_row == 1 && job.from_column == 0)
+    pack_rows(job, channels, 1);
+  else if (packs && job.from_row == 1)
+    pack_rows(job, channels, channels);
+  else if (packs && job.from_row == channels && job.from_column == -1)
+    mirror_rows(job, channels);
+  else if (job.from_column != channels || job.columns <= SIDE)
+    return false;
+  else if (job.from_row == 1 && job.rows == channels)
+    unpack_rows(job, channels, channels);
+  else
+    copy_stepping(job, channels);
+  return true;
+}
+
+/* Rows that are all the same, and end to end: those made so far are copied to make more. */
+static void repeat_first_row(transfer job) {
+  for (ptrdiff_t i = 0; i < job.columns; i++) job.to[i] = job.from[i * job.from_column];
+  for (ptrdiff_t made = job.columns, all = job.rows * job.columns; made < all; made *= 2)
+    copy_bytes(job.to + made, job.to, (size_t)SMALLER(made, all - made) * sizeof(item));
 }
 
 static void copy_to_rows(transfer job) {
-  if (copy_channels(job)) return;
-  if (job.from_column == 1)
+  if (copy_with_channels(job, 2) || copy_with_channels(job, 3) || copy_with_channels(job, 4)) return;
+  if (job.from_row == 0 && job.to_row == job.columns && job.columns < LANES)
+    repeat_first_row(job);
+  else if (job.from_column == 1)
     copy_runs(job);
   else if (job.from_column == 0)
     fill_rows(job);
-  else if (job.from_row == 1 && job.rows > 4)
+  else if (job.from_row == 1 && job.rows > 2)
     transpose(job.to, job.to_row, job.from, job.from_column, (size_t)job.rows, (size_t)job.columns);
   else if (job.from_column == -1 && job.columns >= LANES)
     reverse_rows(job);
-  else if (job.from_column == -1)
-    copy_by_rows(job, 1, -1);
-  else if (job.from_column == 2)
-    copy_by_rows(job, 1, 2);
-  else if (job.from_column == 3)
-    copy_by_rows(job, 1, 3);
-  else if (job.from_column == 4)
-    copy_by_rows(job, 1, 4);
   else
     copy_any(job);
 }

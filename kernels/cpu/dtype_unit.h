@@ -30,12 +30,12 @@ const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
 #include "kernels/dtypes.def"
         },
 #if !ELEMENT_IS(HALF)
-    .fold[TL_FOLD_SUM] = {sum_start, sum_each_row, sum_each_column},
-    .fold[TL_FOLD_PROD] = {prod_start, prod_each_row, prod_each_column},
-    .fold[TL_FOLD_MIN] = {min_start, min_each_row, min_each_column},
-    .fold[TL_FOLD_MAX] = {max_start, max_each_row, max_each_column},
-    .fold[TL_FOLD_ARGMIN] = {min_start, argmin_each_row, argmin_each_column},
-    .fold[TL_FOLD_ARGMAX] = {max_start, argmax_each_row, argmax_each_column},
+    .fold[TL_FOLD_SUM] = {sum_each_row, sum_each_column},
+    .fold[TL_FOLD_PROD] = {prod_each_row, prod_each_column},
+    .fold[TL_FOLD_MIN] = {min_each_row, min_each_column},
+    .fold[TL_FOLD_MAX] = {max_each_row, max_each_column},
+    .fold[TL_FOLD_ARGMIN] = {argmin_each_row, argmin_each_column},
+    .fold[TL_FOLD_ARGMAX] = {argmax_each_row, argmax_each_column},
 #endif
 #ifdef HAS_STEPS
     .make[TL_SOURCE_STEPS] = make_steps,
@@ -43,7 +43,7 @@ const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
 #if ELEMENT_IS(REAL)
     .make[TL_SOURCE_UNIFORM] = make_uniform,
     .make[TL_SOURCE_NORMAL] = make_normal,
-    .fold[TL_FOLD_SPREAD] = {sum_start, spread_each_row, spread_each_column},
+    .fold[TL_FOLD_SPREAD] = {spread_each_row, spread_each_column},
     .chain = &chain,
 #endif
 #if ELEMENT_IS(UNSIGNED)

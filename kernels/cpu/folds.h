@@ -87,7 +87,7 @@ ALWAYS_INLINE void search_rows(const tl_totals *totals, tl_matrix matrix, bool l
   size_t length = matrix.columns;
   for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride) {
     element value = largest ? max_of_row(LOWEST, row, length) : min_of_row(HIGHEST, row, length);
-    if (!beats(value, best[i], largest)) continue;
+    if (totals->count && !beats(value, best[i], largest)) continue;
     best[i] = value;
     totals->positions[i] = totals->count + (int64_t)first_match(row, length, value);
   }
@@ -97,8 +97,8 @@ ALWAYS_INLINE void search_rows(const tl_totals *totals, tl_matrix matrix, bool l
 ALWAYS_INLINE void search_strip(element *values, int64_t *positions, int64_t before,
                                 tl_matrix strip, bool largest) {
   const element *row = strip.data;
-  vector best = load_some(values, strip.columns);
-  mask winners = {0}, turn = {0};
+  vector best = load_some(before ? values : row, strip.columns);
+  mask winners = (signed_element)!before + (mask){0}, turn = {0};
   for (size_t i = 0; i < strip.rows; i++, row += strip.stride) {
     vector next = load_some(row, strip.columns);
     mask wins = ~(largest ? next <= best : next >= best) & ~IS_NAN(best);
@@ -109,9 +109,13 @@ ALWAYS_INLINE void search_strip(element *values, int64_t *positions, int64_t bef
   signed_element turns[LANES];
   store_bytes(turns, (bytes)winners);
   store_first_bytes(values, (bytes)best, strip.columns * sizeof(element));
-  VECTORISED for (size_t i = 0; i < strip.columns; i++) {
-    int64_t old = positions[i];
-    positions[i] = turns[i] ? before + turns[i] - 1 : old;
+  if (!before) {
+    VECTORISED for (size_t i = 0; i < strip.columns; i++) positions[i] = turns[i] - 1;
+  } else if (any_lane(winners != 0)) {
+    VECTORISED for (size_t i = 0; i < strip.columns; i++) {
+      int64_t old = positions[i];
+      positions[i] = turns[i] ? before + turns[i] - 1 : old;
+    }
   }
 }
 

@@ -77,7 +77,7 @@ typedef struct {
     int64_t *positions; /* of the values, in the arg folds */
     double *means;      /* in TL_FOLD_SPREAD */
   };
-  int64_t count; /* of the elements that each value has taken so far */
+  int64_t count; /* of the elements that each value has taken; if none, it is not read */
 } tl_totals;
 
 /* Its rows are dense, and `stride` elements apart. */
@@ -91,7 +91,6 @@ typedef struct {
 typedef void tl_fold_kernel(const tl_totals *totals, const tl_matrix *matrix);
 
 typedef struct {
-  void (*start)(void *values, size_t count); /* sets values that no element loses to */
   tl_fold_kernel *each_row;                  /* one total for each row */
   tl_fold_kernel *each_column;
 } tl_folder;

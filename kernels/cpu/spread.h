@@ -32,6 +32,7 @@ static void spread_each_row(const tl_totals *totals, const tl_matrix *matrix) {
   const element *row = matrix->data;
   for (size_t i = 0; i < matrix->rows; i++, row += matrix->stride) {
     double mean = sum_of_row(0, row, matrix->columns) / length;
+    if (!totals->count) totals->means[i] = spreads[i] = 0;
     tl_merge_spread(&totals->means[i], &spreads[i], (double)totals->count, mean,
                     spread_of_row(row, matrix->columns, mean), length);
   }
@@ -59,6 +60,11 @@ ALWAYS_INLINE void spread_of_strip(const tl_totals *totals, const tl_matrix *mat
   }
   double added_means[STRIP], added_spreads[STRIP];
   double *all_means = totals->means + first, *all_spreads = (double *)totals->values + first;
+  if (!totals->count) {
+    copy_bytes(all_means, means, width * sizeof(double));
+    copy_bytes(all_spreads, spreads, width * sizeof(double));
+    return;
+  }
   memcpy(added_means, means, sizeof means);
   memcpy(added_spreads, spreads, sizeof spreads);
   VECTORISED for (size_t i = 0; i < width; i++) {

@@ -13,7 +13,9 @@
 #include <time.h>
 
 enum {
-  LEAST_STEP = 128 << 10,
+  LEAST_STEP = 64 << 10,
+  FINALIZER_NS = 100,        /* of a step's time, what is due to each tensor whenever it is freed */
+  PROMISES_TO_SKIP = 32,
   STEP_BYTES_PER_NS = 256,   /* keeps steps to a small part of the time that filling memory takes */
   BYTES_PER_HEAP_BYTE = 96, /* the same for full collections, up to the slack */
   SLACK = 24 << 20,
@@ -33,7 +35,7 @@ static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 void tlua_start_pacing(tlua_pacing *pacing) {
   size_t live = tl_memory_live();
-  *pacing = (tlua_pacing){live, LEAST_STEP, live, 0, LEAST_HANDLES, 0};
+  *pacing = (tlua_pacing){live, LEAST_STEP, live, 0, LEAST_HANDLES, 0, 0};
 }
 
 static size_t heap_bytes(lua_State *L) { return (size_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
@@ -46,23 +48,18 @@ static size_t garbage_allowed(size_t heap) {
   return smaller(larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap), tl_memory_limit() / 4);
 }
 
-/* Visits the handles of pending tensors, and forgets the others. It allocates nothing in Lua. */
-static tl_status each_pending(lua_State *L, tl_status visit(const tl_tensor *, size_t *),
+/* Visits the pending tensors, and forgets the others. */
+static tl_status each_pending(tlua_state *state, tl_status visit(const tl_tensor *, size_t *),
                               size_t *context) {
-  tl_status status = TL_OK;
-  int top = lua_gettop(L);
-  lua_getiuservalue(L, lua_upvalueindex(TLUA_STATE), TLUA_PENDING);
-  for (lua_pushnil(L); !status && lua_next(L, top + 1);) {
-    const tl_tensor *tensor = tlua_to_handle(L, -2)->slot->tensor;
-    lua_pop(L, 1);
-    if (tensor) status = visit(tensor, context);
-    if (tensor && tl_is_pending(tensor)) continue;
-    lua_pushvalue(L, -1);
-    lua_pushnil(L);
-    lua_rawset(L, top + 1);
+  for (tlua_slot **link = &state->deferred_slots, *slot; (slot = *link);) {
+    if (slot->tensor) TLUA_TRY(visit(slot->tensor, context));
+    slot->is_listed = slot->tensor && tl_is_pending(slot->tensor);
+    if (slot->is_listed)
+      link = &slot->next_deferred;
+    else
+      *link = slot->next_deferred;
   }
-  lua_settop(L, top);
-  return status;
+  return TL_OK;
 }
 
 /* Pending results that survive may now be all that keeps their inputs alive. One that there is no
@@ -72,7 +69,7 @@ void tlua_collect(tlua_call *call) {
   size_t allowance = smaller(ORPHAN_ALLOWANCE, tl_memory_limit() / 8);
   if (!may_collect(call->L)) return;
   lua_gc(call->L, LUA_GCCOLLECT);
-  if (tl_memory_live() > allowance) each_pending(call->L, tl_trim, &allowance);
+  if (tl_memory_live() > allowance) each_pending(call->state, tl_trim, &allowance);
   pacing->low_bytes = pacing->settled_bytes = tl_memory_live();
   pacing->step_bytes = larger(pacing->step_bytes / 2, LEAST_STEP);
   pacing->heap_bytes = heap_bytes(call->L);
@@ -82,9 +79,10 @@ void tlua_collect(tlua_call *call) {
 
 static void step(tlua_call *call, size_t heap) {
   tlua_pacing *pacing = &call->state->pacing;
-  double start = tlua_clock();
+  double start = tlua_clock(), handles = (double)call->state->handles;
   lua_gc(call->L, LUA_GCSTEP, 0);
-  size_t worth = (size_t)((tlua_clock() - start) * 1e9 * STEP_BYTES_PER_NS);
+  double spent = (tlua_clock() - start) * 1e9 - (handles - (double)call->state->handles) * FINALIZER_NS;
+  size_t worth = smaller(spent > 0 ? (size_t)(spent * STEP_BYTES_PER_NS) : 0, 4 * pacing->step_bytes);
   pacing->step_bytes = larger(smaller(worth, garbage_allowed(heap)), LEAST_STEP);
   pacing->low_bytes = tl_memory_live();
 }
@@ -96,28 +94,41 @@ static bool needs_full_collection(const tlua_state *state, size_t heap, size_t e
          state->handles > pacing->handle_limit || heap > 2 * pacing->heap_bytes;
 }
 
-/* The expected bytes are then taken as live, so that their arrival starts no second collection. */
+/* The expected bytes are then taken as live, so that their arrival starts no second collection.
+ * A step ages what it does not free, so one that was taken early in vain is not soon repeated. */
 static void catch_up(tlua_call *call, size_t expected) {
   tlua_pacing *pacing = &call->state->pacing;
   if (!may_collect(call->L)) return;
-  size_t heap = heap_bytes(call->L);
+  size_t heap = heap_bytes(call->L), before = tl_memory_live();
   if (needs_full_collection(call->state, heap, expected)) {
     tlua_collect(call);
     pacing->settled_bytes += expected;
   } else {
     step(call, heap);
+    if (pacing->low_bytes + expected / 2 > before) pacing->promises_to_skip = PROMISES_TO_SKIP;
   }
   pacing->low_bytes += expected;
 }
 
-void tlua_expect_bytes(tlua_call *call, size_t bytes) {
+static inline void pace(tlua_call *call, size_t expected) {
   tlua_pacing *pacing = &call->state->pacing;
   size_t live = tl_memory_live();
   pacing->low_bytes = smaller(pacing->low_bytes, live);
   pacing->settled_bytes = smaller(pacing->settled_bytes, live);
-  if (live + bytes > pacing->low_bytes + pacing->step_bytes ||
+  if (live + expected > pacing->low_bytes + pacing->step_bytes ||
       call->state->handles > pacing->handle_limit)
-    catch_up(call, bytes);
+    catch_up(call, expected);
+}
+
+static size_t worth_expecting(tlua_pacing *pacing, size_t bytes) {
+  if (bytes < pacing->step_bytes) return 0;
+  if (!pacing->promises_to_skip || bytes >= garbage_allowed(pacing->heap_bytes)) return bytes;
+  pacing->promises_to_skip--;
+  return 0;
+}
+
+void tlua_expect_bytes(tlua_call *call, size_t bytes) {
+  pace(call, worth_expecting(&call->state->pacing, bytes));
 }
 
 /* Ops defer, and reading with a text key gives a view. */
@@ -127,24 +138,26 @@ static bool may_evaluate(const tlua_call *call) {
 }
 
 void tlua_pace(tlua_call *call) {
-  tlua_pacing *pacing = &call->state->pacing;
-  size_t promised = pacing->promised_bytes && may_evaluate(call) ? pacing->promised_bytes : 0;
-  pacing->promised_bytes -= promised;
-  tlua_expect_bytes(call, promised);
+  size_t promised = call->state->pacing.promised_bytes;
+  if (promised && may_evaluate(call)) {
+    call->state->pacing.promised_bytes = 0;
+    tlua_expect_bytes(call, promised);
+  } else {
+    pace(call, 0);
+  }
 }
 
 tl_status tlua_note_result(tlua_call *call, tl_status status) {
-  lua_State *L = call->L;
   if (status) return status;
-  const tl_tensor *result = ((tlua_handle *)lua_touserdata(L, -1))->slot->tensor;
-  if (!tl_is_pending(result)) return TL_OK;
-  call->state->deferred++;
-  call->state->pacing.promised_bytes = (size_t)tl_size(result) * tl_dtype_size(tl_dtype_of(result));
-  lua_getiuservalue(L, lua_upvalueindex(TLUA_STATE), TLUA_PENDING);
-  lua_pushvalue(L, -2);
-  lua_pushboolean(L, true);
-  lua_rawset(L, -3);
-  lua_pop(L, 1);
+  tlua_state *state = call->state;
+  tlua_slot *slot = ((tlua_handle *)lua_touserdata(call->L, -1))->slot;
+  if (!tl_is_pending(slot->tensor)) return TL_OK;
+  state->deferred++;
+  state->pacing.promised_bytes = (size_t)tl_size(slot->tensor) * tl_dtype_size(tl_dtype_of(slot->tensor));
+  if (slot->is_listed) return TL_OK;
+  slot->is_listed = true;
+  slot->next_deferred = state->deferred_slots;
+  state->deferred_slots = slot;
   return TL_OK;
 }
 
@@ -154,5 +167,5 @@ static tl_status evaluate_if_unused(const tl_tensor *tensor, size_t *unused) {
 }
 
 tl_status tlua_finish_pending(tlua_call *call) {
-  return each_pending(call->L, evaluate_if_unused, NULL);
+  return each_pending(call->state, evaluate_if_unused, NULL);
 }

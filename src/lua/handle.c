@@ -16,7 +16,7 @@ static void add_slots(tlua_call *call) {
   lua_setiuservalue(L, -2, 1);
   lua_setiuservalue(L, lua_upvalueindex(TLUA_STATE), TLUA_SLOT_BLOCKS);
   for (int i = 0; i < BLOCK_SLOTS; i++) {
-    slots[i] = (tlua_slot){NULL, call->state->free_slots};
+    slots[i] = (tlua_slot){.next_free = call->state->free_slots};
     call->state->free_slots = &slots[i];
   }
 }

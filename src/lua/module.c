@@ -87,26 +87,16 @@ static void add_metamethods(lua_State *L) {
   lua_setfield(L, METATABLE, "__metatable");
 }
 
-/* Gives the value below the top a metatable whose one field is the top, which it pops. */
-static void set_metafield(lua_State *L, const char *name) {
-  lua_createtable(L, 0, 1);
-  lua_insert(L, -2);
-  lua_setfield(L, -2, name);
-  lua_setmetatable(L, -2);
-}
-
 static void push_state(lua_State *L) {
   tlua_state *state = lua_newuserdatauv(L, sizeof *state, TLUA_STATE_VALUES);
   *state = (tlua_state){0};
   tlua_start_pacing(&state->pacing);
   if (getentropy(&state->generator.seed, sizeof state->generator.seed) != 0)
     luaL_error(L, "tlua: the system gave no random seed");
+  lua_createtable(L, 0, 1);
   lua_pushcfunction(L, tlua_finalize_state);
-  set_metafield(L, "__gc");
-  lua_newtable(L);
-  lua_pushliteral(L, "k");
-  set_metafield(L, "__mode");
-  lua_setiuservalue(L, -2, TLUA_PENDING);
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
 }
 
 static int build_module(lua_State *L) {

@@ -8,17 +8,20 @@
  * tensors whose finalizers Lua never calls. */
 typedef struct tlua_slot {
   tl_tensor *tensor; /* NULL once freed */
-  struct tlua_slot *next_free;
+  struct tlua_slot *next_free, *next_deferred;
+  bool is_listed; /* among the deferred */
 } tlua_slot;
 
 /* collector.c explains these. */
 typedef struct {
   size_t low_bytes, step_bytes, settled_bytes;
   size_t heap_bytes, handle_limit, promised_bytes;
+  int promises_to_skip;
 } tlua_pacing;
 
 struct tlua_state {
   tlua_slot *free_slots;
+  tlua_slot *deferred_slots; /* every slot whose tensor is pending, and some whose was */
   size_t handles; /* not yet finalized */
   bool closed;
   uint64_t deferred; /* pending results made so far */
@@ -27,6 +30,6 @@ struct tlua_state {
 };
 
 /* The state's user values. */
-enum { TLUA_MODULE = 1, TLUA_SLOT_BLOCKS, TLUA_PENDING, TLUA_STATE_VALUES = TLUA_PENDING };
+enum { TLUA_MODULE = 1, TLUA_SLOT_BLOCKS, TLUA_STATE_VALUES = TLUA_SLOT_BLOCKS };
 
 #endif

@@ -72,17 +72,25 @@ static int64_t now_ns(void) {
   return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void work(int thread) {
-  job current = pool.job;
-  int64_t pieces = (int64_t)current.threads * current.pieces_per_share;
-  for (int turn = 0; turn < current.threads; turn++) {
-    int owner = (thread + turn) % current.threads;
-    for (int piece; (piece = pool.shares[owner].next_piece++) < current.pieces_per_share;) {
-      int64_t index = (int64_t)owner * current.pieces_per_share + piece;
-      current.task(current.context, thread, tl_part_start(current.count, pieces, index),
-                   tl_part_start(current.count, pieces, index + 1));
-    }
+bool tl_take_items(tl_turn *turn) {
+  const job *current = &pool.job;
+  for (; !turn->is_alone && turn->shares_done < current->threads; turn->shares_done++) {
+    int owner = (turn->thread + turn->shares_done) % current->threads;
+    atomic_int *next = &pool.shares[owner].next_piece;
+    int piece = *next < current->pieces_per_share ? (*next)++ : current->pieces_per_share;
+    if (piece >= current->pieces_per_share) continue;
+    int64_t pieces = (int64_t)current->threads * current->pieces_per_share;
+    int64_t index = (int64_t)owner * current->pieces_per_share + piece;
+    turn->begin = tl_part_start(current->count, pieces, index);
+    turn->end = tl_part_start(current->count, pieces, index + 1);
+    return true;
   }
+  return false;
+}
+
+static void work(int thread) {
+  tl_turn turn = {.thread = thread};
+  if (tl_take_items(&turn)) pool.job.task(pool.job.context, &turn);
 }
 
 static bool is_new_job(unsigned ticket, unsigned seen) { return ticket % 2 && ticket != seen; }
@@ -157,7 +165,7 @@ static void close_job(void) {
 void tl_parallel(int threads, int64_t count, tl_task *task, const void *context) {
   threads = (int)tl_min(threads, count);
   if (threads < 2 || atomic_exchange(&pool.busy, true)) {
-    task(context, 0, 0, count);
+    task(context, &(tl_turn){.end = count, .is_alone = true});
     return;
   }
   open_job((job){task, context, count, threads, (int)tl_min(PIECES_PER_SHARE, count / threads)});

@@ -4,8 +4,18 @@
 
 #include "base/error.h"
 
-/* Does the items from `begin` up to `end`. No two calls at once have the same thread number. */
-typedef void tl_task(const void *context, int thread, int64_t begin, int64_t end);
+/* One thread's part in a job. No two at once have the same thread number. */
+typedef struct {
+  int thread;
+  int64_t begin, end; /* the items to do now */
+  int shares_done;
+  bool is_alone;
+} tl_turn;
+
+/* Does items until there are none left to take. It starts with some. */
+typedef void tl_task(const void *context, tl_turn *turn);
+
+bool tl_take_items(tl_turn *turn);
 
 /* How many threads are worth using on work of about this many nanoseconds. */
 int tl_threads_for(double nanoseconds);

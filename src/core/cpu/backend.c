@@ -48,15 +48,17 @@ typedef struct {
   const tl_tensor *output;
 } make_job;
 
-static void make_blocks(const void *context, int thread, int64_t begin, int64_t end) {
-  const make_job *job = context;
+static void make_block(const make_job *job, int64_t first) {
   alignas(64) char block[TL_SOURCE_BLOCK * sizeof(tl_element)];
-  (void)thread;
-  for (int64_t first = begin * TL_SOURCE_BLOCK; begin < end; begin++, first += TL_SOURCE_BLOCK) {
-    size_t count = (size_t)tl_min(TL_SOURCE_BLOCK, job->output->size - first);
-    tl_cpu->dtypes[job->dtype]->make[job->source->kind](block, job->source, first, count);
-    tl_cast_run(tl_element_at(job->output, first), job->output->dtype, block, job->dtype, count);
-  }
+  size_t count = (size_t)tl_min(TL_SOURCE_BLOCK, job->output->size - first);
+  tl_cpu->dtypes[job->dtype]->make[job->source->kind](block, job->source, first, count);
+  tl_cast_run(tl_element_at(job->output, first), job->output->dtype, block, job->dtype, count);
+}
+
+static void make_blocks(const void *job, tl_turn *turn) {
+  do {
+    for (int64_t index = turn->begin; index < turn->end; index++) make_block(job, index * TL_SOURCE_BLOCK);
+  } while (tl_take_items(turn));
 }
 
 static void make(const tl_source *source, tl_dtype dtype, const tl_tensor *output) {

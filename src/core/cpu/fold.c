@@ -36,12 +36,6 @@ static tl_totals totals_from(const reduction *r, tl_totals totals, int64_t index
   return totals;
 }
 
-static void start_totals(const reduction *r, tl_totals totals, int64_t count) {
-  r->folder->start(totals.values, (size_t)count);
-  if (has_second_array(r))
-    memset(totals.positions, 0, (size_t)count * sizeof(int64_t));
-}
-
 static void store_totals(const reduction *r, tl_totals totals, int64_t first, int64_t count) {
   if (!count) return;
   if (r->divisor != 1) {
@@ -143,7 +137,6 @@ static void fold_unit(const fold_job *job, tl_worker *worker, tl_tile *tile, int
     tl_seek_tile(schedule->loop, &schedule->tiling, plan->reduced, segment_start(job, segment), tile);
     tiles = segment_start(job, segment + 1) - segment_start(job, segment);
   }
-  start_totals(r, totals, count);
   for (int64_t left = tiles; left; left--) {
     tl_cursor values = tl_compute_tile(worker, tile);
     totals.count += fold_tile(job, totals, values, tile, worker->scratch + schedule->scratch_bytes);
@@ -155,25 +148,30 @@ static void fold_unit(const fold_job *job, tl_worker *worker, tl_tile *tile, int
   if (has_second_array(r)) memcpy(part.positions, totals.positions, (size_t)count * sizeof(int64_t));
 }
 
-static void fold_units(const void *context, int thread, int64_t begin, int64_t end) {
-  const fold_job *job = context;
+static void fold_units(const fold_job *job, tl_worker *worker, const tl_turn *turn, batch *waiting) {
   const tl_loop *loop = job->schedule.loop;
   const tl_tiling *tiling = &job->schedule.tiling;
-  char *scratch = job->scratch + (size_t)thread * job->scratch_bytes;
-  char *buffers = scratch + job->schedule.scratch_bytes + job->buffer_bytes;
-  batch waiting = {{buffers, {(int64_t *)(buffers + job->buffer_bytes)}, 0}, 0, 0};
   tl_axes slow = job->plan.slow, fast = job->plan.kept & ~slow;
-  int64_t fast_count = tl_count_tiles(loop, tiling, fast), segment = begin / job->plan.groups;
-  tl_worker worker;
+  int64_t fast_count = tl_count_tiles(loop, tiling, fast), segment = turn->begin / job->plan.groups;
   tl_tile tile;
-  tl_start_worker(&worker, &job->schedule, scratch);
   tl_seek_tile(loop, tiling, TL_ALL_AXES, 0, &tile);
-  tl_seek_tile(loop, tiling, fast, begin % fast_count, &tile);
-  tl_seek_tile(loop, tiling, slow, begin % job->plan.groups / fast_count, &tile);
-  for (int64_t unit = begin; unit < end; unit++) {
-    fold_unit(job, &worker, &tile, segment, &waiting);
+  tl_seek_tile(loop, tiling, fast, turn->begin % fast_count, &tile);
+  tl_seek_tile(loop, tiling, slow, turn->begin % job->plan.groups / fast_count, &tile);
+  for (int64_t unit = turn->begin; unit < turn->end; unit++) {
+    fold_unit(job, worker, &tile, segment, waiting);
     segment += !tl_next_tile(loop, tiling, fast, &tile) && !tl_next_tile(loop, tiling, slow, &tile);
   }
+}
+
+static void take_turn(const void *context, tl_turn *turn) {
+  const fold_job *job = context;
+  char *scratch = job->scratch + (size_t)turn->thread * job->scratch_bytes;
+  char *buffers = scratch + job->schedule.scratch_bytes + job->buffer_bytes;
+  batch waiting = {{buffers, {(int64_t *)(buffers + job->buffer_bytes)}, 0}, 0, 0};
+  tl_worker worker;
+  tl_start_worker(&worker, &job->schedule, scratch);
+  do fold_units(job, &worker, turn, &waiting);
+  while (tl_take_items(turn));
   store_totals(&job->reduction, waiting.totals, waiting.first, waiting.count);
 }
 
@@ -188,6 +186,7 @@ static int64_t count_before(const fold_job *job, int64_t segment) {
 
 static void merge_spreads(const fold_job *job, tl_totals totals, int64_t count) {
   double *spreads = totals.values;
+  for (int64_t i = 0; i < count; i++) totals.means[i] = spreads[i] = 0;
   for (int64_t segment = 0; segment < job->plan.segments; segment++) {
     tl_totals part = totals_from(&job->reduction, job->parts, segment * count);
     int64_t before = count_before(job, segment), added = count_before(job, segment + 1) - before;
@@ -203,7 +202,6 @@ static void fold_segments(const fold_job *job) {
   int64_t count = r->output->size;
   tl_totals totals = totals_from(r, job->parts, job->plan.segments * count);
   tl_matrix parts = {job->parts.values, (size_t)job->plan.segments, (size_t)count, count};
-  start_totals(r, totals, count);
   if (r->fold == TL_FOLD_SPREAD)
     merge_spreads(job, totals, count);
   else
@@ -234,7 +232,7 @@ tl_status tl_cpu_fold(const tl_program *program, tl_loop *loop, const tl_folding
   if (!job.scratch) return TL_NO_MEMORY;
   int64_t *shared = (int64_t *)(job.scratch + (size_t)threads * job.scratch_bytes);
   job.parts = (tl_totals){shared, {shared + parts}, 0};
-  tl_parallel(threads, job.plan.groups * job.plan.segments, fold_units, &job);
+  tl_parallel(threads, job.plan.groups * job.plan.segments, take_turn, &job);
   if (job.plan.segments > 1) fold_segments(&job);
   return TL_OK;
 }
@@ -244,7 +242,6 @@ void tl_cpu_fold_run(tl_fold fold, double divisor, const tl_tensor *source, cons
   tl_element value;
   int64_t position;
   tl_totals total = {&value, {&position}, 0};
-  start_totals(&r, total, 1);
   r.folder->each_row(&total, &(tl_matrix){tl_element_at(source, 0), 1, (size_t)source->size, 0});
   store_totals(&r, total, 0, 1);
 }

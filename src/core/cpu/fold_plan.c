@@ -33,10 +33,10 @@ static void move_axis(tl_loop *loop, tl_fold_plan *plan, int from, int to) {
   }
 }
 
-/* How many of the `count` axes from `first` on a tile of this size spans, in whole or in part. */
+/* How many of the `count` axes from `first` on a tile of this size needs for a long row. */
 static int spanned(const tl_loop *loop, int first, int count, int64_t size) {
   int depth = 1;
-  for (int64_t inner = loop->lengths[first]; depth < count && 2 * inner <= size; depth++)
+  for (int64_t inner = loop->lengths[first]; depth < count && inner < LONG_ROW && 2 * inner <= size; depth++)
     inner *= loop->lengths[first + depth];
   return depth;
 }
@@ -112,8 +112,9 @@ void tl_plan_fold(const tl_folding *folding, tl_loop *loop, tl_schedule *schedul
   plan->kept =
       axes_between(0, folding->inner_end) | axes_between(folding->reduced_end, folding->kept_end);
   choose_tiles(loop, plan, folding->kept_end, size, tiling);
-  bool rows_are_runs = plan->inner_end == 1 || (plan->inner_end == 0 && plan->reduced_end == 1);
-  schedule->by_rows = tiling->depth == 2 && rows_are_runs && tiling->extents[0] >= LONG_ROW;
+  int last = tiling->depth - 1; /* a run has to be a row of the matrix that kernels fold */
+  bool rows_are_runs = last == (plan->inner_end ? plan->inner_end : plan->reduced_end);
+  schedule->by_rows = rows_are_runs && tiling->size >= LONG_ROW * tiling->extents[last];
   plan->reduced = ~plan->kept;
   plan->groups = tl_count_tiles(loop, tiling, plan->kept);
   plan->tiles_in_group = tl_count_tiles(loop, tiling, plan->reduced);

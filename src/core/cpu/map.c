@@ -84,17 +84,19 @@ typedef struct {
   char *scratch;
 } map_job;
 
-static void map_tiles(const void *context, int thread, int64_t begin, int64_t end) {
+static void map_tiles(const void *context, tl_turn *turn) {
   const map_job *job = context;
   const tl_schedule *schedule = &job->schedule;
   tl_worker worker;
   tl_tile tile;
-  tl_start_worker(&worker, schedule, job->scratch + (size_t)thread * schedule->scratch_bytes);
-  tl_seek_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, begin, &tile);
-  for (int64_t index = begin; index < end; index++) {
-    tl_compute_tile(&worker, &tile);
-    tl_next_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, &tile);
-  }
+  tl_start_worker(&worker, schedule, job->scratch + (size_t)turn->thread * schedule->scratch_bytes);
+  do {
+    tl_seek_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, turn->begin, &tile);
+    for (int64_t index = turn->begin; index < turn->end; index++) {
+      tl_compute_tile(&worker, &tile);
+      tl_next_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, &tile);
+    }
+  } while (tl_take_items(turn));
   if (schedule->sink == TL_SINK_STREAM) tl_cpu->fence();
 }
 

@@ -16,9 +16,16 @@ static tl_place in_scratch(tl_schedule *schedule, tl_place_kind kind, int width,
   return place;
 }
 
+/* A tile that leaves out part of an inner axis has gaps, whatever the strides are. */
+static bool has_gaps(const tl_schedule *schedule, int depth) {
+  for (int axis = 0; axis < depth - 1; axis++)
+    if (schedule->tiling.counts[axis] > 1) return true;
+  return false;
+}
+
 static tl_place tensor_place(tl_schedule *schedule, const tl_access *access, bool may_repeat) {
-  int depth = schedule->by_rows ? 1 : schedule->tiling.depth;
-  if (tl_is_run(schedule->loop, access, depth, 1))
+  int depth = schedule->tiling.depth - schedule->by_rows;
+  if (tl_is_run(schedule->loop, access, depth, 1) && !has_gaps(schedule, depth))
     return (tl_place){TL_PLACE_DIRECT, access->width, false, 0};
   if (may_repeat && tl_is_run(schedule->loop, access, depth, 0))
     return in_scratch(schedule, TL_PLACE_REPEATED, access->width, schedule->group);

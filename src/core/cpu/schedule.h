@@ -1,6 +1,6 @@
 /* A program bound to kernels and to a tiling: where each value lives, and which kernel makes it.
  *
- * A tile is computed in runs, either one for the whole tile or one for each row, and a run in
+ * A tile is computed in runs, either one for it all or one for each step along its last axis, and a run in
  * groups of a few vectors, by a chain. Kernels see only unit strides: an input that is not
  * contiguous along a run, or constant along it, is gathered first. */
 #ifndef TL_CPU_SCHEDULE_H

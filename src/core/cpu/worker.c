@@ -92,7 +92,7 @@ static tl_cursor cursor_of(const tl_worker *worker, int value, const tl_access *
                            int64_t length) {
   const tl_place *place = &worker->schedule->places[value];
   if (place->kind == TL_PLACE_TILE) return (tl_cursor){worker->scratch + place->offset, length * place->width};
-  return (tl_cursor){data, (worker->schedule->by_rows ? access->strides[1] : length) * place->width};
+  return (tl_cursor){data, access->strides[worker->schedule->tiling.depth - 1] * place->width};
 }
 
 static void fetch_input(tl_worker *worker, int input, const tl_tile *tile, int64_t length) {
@@ -124,7 +124,8 @@ static void compute_runs(tl_worker *worker, tl_cursor result, int64_t size, int6
 tl_cursor tl_compute_tile(tl_worker *worker, const tl_tile *tile) {
   const tl_schedule *schedule = worker->schedule;
   const tl_loop *loop = schedule->loop;
-  int64_t length = schedule->by_rows ? tile->lengths[0] : tile->size;
+  int64_t length = 1;
+  for (int axis = 0; axis < schedule->tiling.depth - schedule->by_rows; axis++) length *= tile->lengths[axis];
   for (int input = 0; input < loop->input_count; input++) fetch_input(worker, input, tile, length);
   if (!schedule->step_count) return worker->inputs[0];
   char *output = schedule->sink == TL_SINK_DENSE ? NULL : tl_tile_data(loop, &loop->output, tile);

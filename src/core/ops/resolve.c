@@ -83,7 +83,8 @@ static tl_status fit_weak(const tl_operand *operand, tl_call *call) {
   if (found) misfit = tl_scalar_text(operand->number);
   if (operand->tensor) TL_TRY(tl_find_misfit(operand->tensor, call->dtype, true, &found, &misfit));
   if (!found) return TL_OK;
-  if (call->op->rule != TL_RULE_TEST && (call->op->rule != TL_RULE_FLOAT || call->op->on_bits))
+  bool widens = call->op->rule == TL_RULE_TEST || call->op->rule == TL_RULE_FLOAT;
+  if (!widens || call->op == &tl_ops[TL_OP_nextafter]) /* whose step is that of its dtype */
     return tl_invalid("%s does not fit %s; use astype to convert", misfit.text,
                       tl_dtype_name(call->dtype));
   call->dtype = tl_kind_dtype(tl_kind_of(call->dtype));

@@ -106,11 +106,14 @@ static tl_operand below_peaks(tl_recipe *r, const tl_tensor *tensor, tl_axes axe
   return tl_step2(r, TL_OP_sub, values, peaks(r, values, axes));
 }
 
+/* The exponentials are stored and divided in place, which is cheaper than computing them twice. */
 tl_status tl_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand powers = tl_step1(r, TL_OP_exp, below_peaks(r, tensor, axes));
+  if (!r->status) r->status = tl_eval(powers.tensor);
   tl_operand total = tl_reduce_step(r, TL_SUM, powers, (tl_over){axes, true});
-  return finish_like(r, tl_step2(r, TL_OP_div, powers, total), tensor, result);
+  if (!r->status) r->status = tl_map_into(powers.tensor, &tl_ops[TL_OP_div], (tl_operand[]){powers, total});
+  return finish_like(r, powers, tensor, result);
 }
 
 tl_status tl_log_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) {
