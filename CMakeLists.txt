@@ -18,6 +18,17 @@ find_package(Threads REQUIRED)
 find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
+# Tiny calls cross many small functions. Fat objects keep the libraries usable by any linker.
+add_library(tlua_inlining INTERFACE)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(tlua_inlining INTERFACE $<$<CONFIG:Release>:-flto -ffat-lto-objects>)
+  target_link_options(tlua_inlining INTERFACE $<$<CONFIG:Release>:-flto=auto>)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    # The string instructions that GCC would choose take longer to start than a tiny op takes.
+    target_compile_options(tlua_inlining INTERFACE -mstringop-strategy=libcall)
+  endif()
+endif()
+
 add_library(tlua_options INTERFACE)
 target_compile_options(tlua_options INTERFACE
   -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -36,14 +47,15 @@ add_library(tlua::core ALIAS tlua_core)
 target_include_directories(tlua_core PUBLIC include PRIVATE src/core .)
 target_compile_definitions(tlua_core PRIVATE _GNU_SOURCE)
 target_compile_options(tlua_core PRIVATE -ffp-contract=off -fno-semantic-interposition)
-target_link_libraries(tlua_core PRIVATE tlua_options ${SLEEF_LIBRARY} Threads::Threads m)
+target_link_libraries(tlua_core PRIVATE tlua_options tlua_inlining ${SLEEF_LIBRARY} Threads::Threads m)
 
 # The binding takes Lua's symbols from whichever program it ends up in.
 file(GLOB binding_sources CONFIGURE_DEPENDS src/lua/*.c)
 add_library(tlua_binding STATIC ${binding_sources})
 add_library(tlua::tlua ALIAS tlua_binding)
 target_include_directories(tlua_binding PUBLIC ${LUA_INCLUDE_DIR})
-target_link_libraries(tlua_binding PUBLIC tlua_core PRIVATE tlua_options)
+target_link_libraries(tlua_binding PUBLIC tlua_core PRIVATE tlua_options tlua_inlining)
+target_compile_options(tlua_binding PRIVATE -fno-semantic-interposition)
 
 # nodelete keeps the code of worker threads and thread destructors mapped after lua_close.
 add_library(tlua_module MODULE $<TARGET_OBJECTS:tlua_binding>)

@@ -111,7 +111,10 @@ static void fill_rows(transfer job) {
     bytes value = (bytes)splat(job.from[row * job.from_row]);
     ptrdiff_t i = 0;
     for (; i + LANES < job.columns; i += LANES) store_bytes(to + i, value);
-    store_first_bytes(to + i, value, (size_t)(job.columns - i) * sizeof(item));
+    if (i)
+      store_bytes(to + job.columns - LANES, value);
+    else
+      store_first_bytes(to, value, (size_t)job.columns * sizeof(item));
   }
 }
 

@@ -27,7 +27,8 @@ static inline void fill(void *to, size_t count, const void *element, size_t size
 }
 
 ALWAYS_INLINE void pad_chunk(chunk *to, size_t chunk_bytes, const char *from, size_t count) {
-  for (size_t i = 0; i < chunk_bytes; i += VECTOR_BYTES) {
+  store_bytes(to->bytes, load_first_bytes(from, SMALLER(count, VECTOR_BYTES), (bytes){0}));
+  for (size_t i = VECTOR_BYTES; i < chunk_bytes; i += VECTOR_BYTES) {
     bytes part = {0};
     if (i < count)
       part = load_first_bytes(from + i, count - i < VECTOR_BYTES ? count - i : VECTOR_BYTES, part);

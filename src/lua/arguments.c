@@ -152,14 +152,15 @@ tl_shape tlua_list(const tlua_call *call, int index, const char *what) {
   return list;
 }
 
-tl_shape tlua_spread_list(const tlua_call *call, int position, const char *what) {
-  if (call->count == position) return tlua_list(call, position, what);
-  tl_shape list = {.ndim = call->count < position ? 0 : call->count - position + 1};
-  if (list.ndim && lua_istable(call->L, position))
-    tlua_expected(call, position + 1, "what follows a list", "a table of named options");
-  check_axis_count(call, (lua_Unsigned)list.ndim);
-  for (int i = 0; i < list.ndim; i++) list.lengths[i] = tlua_integer(call, position + i, what);
-  return list;
+void tlua_read_spread(const tlua_call *call, int position, const char *what, tl_shape *list) {
+  list->ndim = call->count < position ? 0 : call->count - position + 1;
+  if (list->ndim && lua_istable(call->L, position)) {
+    if (list->ndim > 1) tlua_expected(call, position + 1, "what follows a list", "a table of named options");
+    *list = tlua_list(call, position, what);
+    return;
+  }
+  check_axis_count(call, (lua_Unsigned)list->ndim);
+  for (int i = 0; i < list->ndim; i++) list->lengths[i] = tlua_integer(call, position + i, what);
 }
 
 static const char *zero_hint(int64_t value) { return value == 0 ? " (tlua counts from 1)" : ""; }
@@ -178,8 +179,11 @@ int tlua_axis_or(const tlua_call *call, int index, int ndim, int64_t otherwise) 
 tl_axes tlua_axes(const tlua_call *call, int position, int ndim) {
   int index = tlua_parameter(call, position, "axis");
   if (!index && call->count < position) return 0;
-  tl_shape list = index > call->count ? tlua_list(call, index, "an axis")
-                                      : tlua_spread_list(call, position, "an axis");
+  tl_shape list;
+  if (index > call->count)
+    list = tlua_list(call, index, "an axis");
+  else
+    tlua_read_spread(call, position, "an axis", &list);
   tl_axes axes = 0;
   for (int i = 0; i < list.ndim; i++) {
     tl_axes axis = (tl_axes)1 << tlua_to_axis(call, list.lengths[i], ndim);

@@ -36,12 +36,18 @@ int tlua_parameter(const tlua_call *call, int position, const char *name);
 __attribute__((noreturn)) void tlua_expected(const tlua_call *call, int index, const char *what,
                                              const char *wanted);
 
+static inline tl_tensor *tlua_tensor_of(const tlua_call *call, const tlua_handle *handle) {
+  if (!*handle->owner) tlua_refuse(call, "the tensor has been freed");
+  return *handle->owner;
+}
+
+static inline bool tlua_is_weak(const tlua_call *call, int index) { return call->weak >> (index & 31) & 1; }
+
 /* Takes an argument's position, or a negative index. */
 static inline tl_tensor *tlua_tensor(const tlua_call *call, int index) {
   tlua_handle *handle = index <= call->count ? tlua_to_handle(call->L, index) : NULL;
   if (!handle) tlua_expected(call, index <= call->count ? index : 0, "the argument", "a tensor");
-  if (!handle->slot->tensor) tlua_refuse(call, "the tensor has been freed");
-  return handle->slot->tensor;
+  return tlua_tensor_of(call, handle);
 }
 
 /* Whether the value is a number or a boolean. */
@@ -75,7 +81,7 @@ tl_type tlua_type_options(const tlua_call *call, tl_dtype otherwise);
 /* Integers from a table, or a single one. */
 tl_shape tlua_list(const tlua_call *call, int index, const char *what);
 /* Integers from the arguments from `position` on: one table, or spread. */
-tl_shape tlua_spread_list(const tlua_call *call, int position, const char *what);
+void tlua_read_spread(const tlua_call *call, int position, const char *what, tl_shape *list);
 
 int tlua_to_axis(const tlua_call *call, int64_t axis, int ndim);
 int tlua_axis_or(const tlua_call *call, int index, int ndim, int64_t otherwise);

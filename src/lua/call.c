@@ -85,13 +85,13 @@ static tl_status attempt(tlua_call *call, int count) {
   return function->body(call);
 }
 
-static int run(lua_State *L, const tlua_function *function, const tl_op *op) {
+static int run(lua_State *L, const tlua_task *task) {
   tlua_call call;
   int count = lua_gettop(L);
   call.L = L;
-  call.state = lua_touserdata(L, lua_upvalueindex(TLUA_STATE));
-  call.function = function;
-  call.op = op;
+  call.state = task->state;
+  call.function = task->function;
+  call.op = task->op;
   call.weak = 0;
   tlua_pace(&call);
   tl_status status = attempt(&call, count);
@@ -104,15 +104,14 @@ static int run(lua_State *L, const tlua_function *function, const tl_op *op) {
   return call.results;
 }
 
-int tlua_dispatch(lua_State *L, const tlua_function *function) { return run(L, function, NULL); }
-
-static int call_function(lua_State *L) {
-  const tlua_function *function = lua_touserdata(L, lua_upvalueindex(TLUA_FUNCTION));
-  return run(L, function, function->name ? NULL : lua_touserdata(L, lua_upvalueindex(TLUA_OWN)));
+int tlua_dispatch(lua_State *L, const tlua_function *function) {
+  return run(L, &(tlua_task){function, NULL, lua_touserdata(L, lua_upvalueindex(TLUA_STATE))});
 }
 
-void tlua_push_function(lua_State *L, const tlua_function *function, int own) {
-  lua_pushlightuserdata(L, (void *)function);
+static int call_function(lua_State *L) { return run(L, lua_touserdata(L, lua_upvalueindex(TLUA_TASK))); }
+
+void tlua_push_function(lua_State *L, tlua_task task, int own) {
+  *(tlua_task *)lua_newuserdatauv(L, sizeof task, 0) = task;
   lua_insert(L, -(TLUA_STATE + own));
   lua_pushcclosure(L, call_function, TLUA_STATE + own);
 }
@@ -121,5 +120,5 @@ void tlua_push_iterator(tlua_call *call, const tlua_function *function, int own)
   lua_pushvalue(call->L, lua_upvalueindex(TLUA_METATABLE));
   lua_pushvalue(call->L, lua_upvalueindex(TLUA_STATE));
   lua_rotate(call->L, -(own + 2), 2);
-  tlua_push_function(call->L, function, own);
+  tlua_push_function(call->L, (tlua_task){function, NULL, call->state}, own);
 }

@@ -34,7 +34,7 @@ typedef enum {
 enum { TLUA_MANY = 255, TLUA_MAX_OPTIONS = 6 };
 
 typedef struct {
-  const char *name;                   /* NULL if it is that of the op in its own upvalue */
+  const char *name;                   /* NULL if it is that of its op */
   tl_status (*body)(tlua_call *call); /* leaves its results on top of the stack */
   tlua_receiver receiver;
   int most;            /* arguments, not counting a table of options alone */
@@ -56,12 +56,19 @@ struct tlua_call {
   } options[TLUA_MAX_OPTIONS];
 };
 
-/* The upvalues of every function. An iterator's own follow them. */
-enum { TLUA_FUNCTION = 1, TLUA_METATABLE, TLUA_STATE, TLUA_OWN };
+/* What a closure runs, in one userdata because each fetch of an upvalue shows in a tiny call. */
+typedef struct {
+  const tlua_function *function;
+  const tl_op *op;
+  tlua_state *state;
+} tlua_task;
 
-/* Makes a closure of the function, the two values on top of the stack below its `own` upvalues (the
+/* The upvalues of every function. An iterator's own follow them. */
+enum { TLUA_TASK = 1, TLUA_METATABLE, TLUA_STATE, TLUA_OWN };
+
+/* Makes a closure of the task, the two values on top of the stack below its `own` upvalues (the
  * metatable and the state), and those. */
-void tlua_push_function(lua_State *L, const tlua_function *function, int own);
+void tlua_push_function(lua_State *L, tlua_task task, int own);
 
 /* The same from within a call, whose metatable and state it takes. */
 void tlua_push_iterator(tlua_call *call, const tlua_function *function, int own);
@@ -85,7 +92,7 @@ typedef struct {
 
 extern const tlua_metamethod tlua_metamethods[];
 
-/* The row that serves an op, in its plain or in-place form. It takes the op as its own upvalue. */
+/* The row that serves an op, in its plain or in-place form. */
 const tlua_function *tlua_op_function(const tl_op *op, bool in_place);
 extern const tlua_function tlua_operator_function;
 

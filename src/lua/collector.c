@@ -150,8 +150,9 @@ void tlua_pace(tlua_call *call) {
 tl_status tlua_note_result(tlua_call *call, tl_status status) {
   if (status) return status;
   tlua_state *state = call->state;
-  tlua_slot *slot = ((tlua_handle *)lua_touserdata(call->L, -1))->slot;
-  if (!tl_is_pending(slot->tensor)) return TL_OK;
+  tl_tensor **owner = ((tlua_handle *)lua_touserdata(call->L, -1))->owner;
+  if (!tl_is_pending(*owner)) return TL_OK;
+  tlua_slot *slot = (tlua_slot *)owner;
   state->deferred++;
   state->pacing.promised_bytes = (size_t)tl_size(slot->tensor) * tl_dtype_size(tl_dtype_of(slot->tensor));
   if (slot->is_listed) return TL_OK;

@@ -35,7 +35,7 @@ static tl_status call_and_force(tlua_call *call) {
   lua_call(L, 0, LUA_MULTRET);
   for (int index = lua_gettop(L); index > top; index--) {
     const tlua_handle *handle = tlua_to_handle(L, index);
-    if (handle && handle->slot->tensor) TLUA_TRY(tl_eval(handle->slot->tensor));
+    if (handle && *handle->owner) TLUA_TRY(tl_eval(*handle->owner));
   }
   lua_settop(L, top);
   return call->state->deferred == deferred ? TL_OK : tlua_finish_pending(call);

@@ -28,7 +28,10 @@ static tl_status tensor(tlua_call *call) {
 static bool is_like(const tlua_call *call) { return call->function->receiver == TLUA_READS; }
 
 static tl_shape shape_argument(const tlua_call *call) {
-  return is_like(call) ? tl_shape_of(tlua_tensor(call, 1)) : tlua_spread_list(call, 1, "a length");
+  if (is_like(call)) return tl_shape_of(tlua_tensor(call, 1));
+  tl_shape shape;
+  tlua_read_spread(call, 1, "a length", &shape);
+  return shape;
 }
 
 static tl_type type_argument(const tlua_call *call, tl_dtype otherwise) {
@@ -87,7 +90,8 @@ static int64_t diagonal_offset(const tlua_call *call, int position) {
 }
 
 static tl_status eye(tlua_call *call) {
-  tl_shape shape = tlua_spread_list(call, 1, "a length");
+  tl_shape shape;
+  tlua_read_spread(call, 1, "a length", &shape);
   if (shape.ndim != 1 && shape.ndim != 2)
     tlua_refuse(call, "needs one or two lengths, got %d", shape.ndim);
   int64_t offset = diagonal_offset(call, 3);

@@ -10,23 +10,58 @@ static tl_status unwrap_result(tlua_call *call) {
   return TL_OK;
 }
 
+/* An op's arguments. A handle's tensor is fetched only once nothing more will be allocated. */
+typedef struct {
+  int count;
+  const tlua_handle *handles[TL_MAX_OPERANDS];
+  tl_operand operands[TL_MAX_OPERANDS];
+} arguments;
+
+static tl_status read_arguments(tlua_call *call, const int *indices, arguments *given) {
+  for (int i = 0; i < given->count; i++) {
+    tl_operand *operand = &given->operands[i];
+    given->handles[i] = indices[i] ? tlua_to_handle(call->L, indices[i]) : NULL;
+    operand->tensor = NULL;
+    if (given->handles[i]) {
+      operand->weak = tlua_is_weak(call, indices[i]);
+    } else if (indices[i] && tlua_to_scalar(call->L, indices[i], &operand->number)) {
+      operand->weak = true;
+    } else {
+      TLUA_TRY(tlua_coerce_table(call, indices[i]));
+      *operand = tlua_operand(call, indices[i]);
+      given->handles[i] = tlua_to_handle(call->L, indices[i]);
+    }
+  }
+  return TL_OK;
+}
+
+/* Returns the largest, or NULL if there are only numbers. */
+static const tl_tensor *fetch_tensors(const tlua_call *call, arguments *given) {
+  const tl_tensor *largest = NULL;
+  for (int i = 0; i < given->count; i++) {
+    if (!given->handles[i]) continue;
+    const tl_tensor *tensor = given->operands[i].tensor = tlua_tensor_of(call, given->handles[i]);
+    if (!largest || tl_size(tensor) > tl_size(largest)) largest = tensor;
+  }
+  return largest;
+}
+
 /* Applies an op to the values at these stack indices. Numbers alone give a number. */
 static tl_status apply(tlua_call *call, const tl_op *op, const int *indices) {
-  int arity = tl_op_arity(op);
-  tl_operand operands[TL_MAX_OPERANDS];
-  for (int i = 0; i < arity; i++) TLUA_TRY(tlua_coerce_table(call, indices[i]));
-  tl_tensor **result = call->function->receiver == TLUA_WRITES ? NULL : tlua_push_result(call);
-  bool has_tensor = false;
-  for (int i = 0; i < arity; i++) {
-    operands[i] = tlua_operand(call, indices[i]);
-    has_tensor |= operands[i].tensor != NULL;
-  }
-  if (!result) {
+  arguments given;
+  given.count = tl_op_arity(op);
+  TLUA_TRY(read_arguments(call, indices, &given));
+  const tl_tensor *largest = fetch_tensors(call, &given);
+  if (call->function->receiver == TLUA_WRITES) {
     lua_pushvalue(call->L, 1);
-    return tl_map_into(operands[0].tensor, op, operands);
+    return tl_map_into(given.operands[0].tensor, op, given.operands);
   }
-  TLUA_TRY(tl_map(op, operands, result));
-  if (!has_tensor) return unwrap_result(call);
+  tl_room room;
+  tl_tensor **result = tlua_push_packed(call, largest ? tl_room_beside(largest) : 0, &room);
+  fetch_tensors(call, &given);
+  TLUA_TRY(tl_map_packed(op, given.operands, room, result));
+  tlua_settle(call, result, room);
+  if (!largest) return unwrap_result(call);
   return tl_is_pending(*result) ? tlua_note_result(call, TL_OK) : TL_OK;
 }
 

@@ -1,4 +1,8 @@
-/* The userdata that stands for a tensor in Lua. */
+/* The userdata that stands for a tensor in Lua.
+ *
+ * Finalizing a userdata costs as much as all the rest of a tiny op, so a tiny op's result is packed
+ * into its handle, which then needs no finalizer. A view could outlive that handle, so before a
+ * call makes a result in any other way, its packed arguments become ordinary tensors. */
 #ifndef TLUA_HANDLE_H
 #define TLUA_HANDLE_H
 
@@ -6,7 +10,7 @@
 
 typedef struct {
   const char *tag; /* &tlua_handle_tag, which no script can write */
-  tlua_slot *slot;
+  tl_tensor **owner; /* the start of a slot, unless the tensor is packed */
 } tlua_handle;
 
 extern const char tlua_handle_tag;
@@ -15,12 +19,16 @@ extern const char tlua_handle_tag;
 static inline tlua_handle *tlua_to_handle(lua_State *L, int index) {
   tlua_handle *handle = lua_touserdata(L, index);
   bool is_ours =
-      handle && lua_rawlen(L, index) == sizeof *handle && handle->tag == &tlua_handle_tag;
+      handle && lua_rawlen(L, index) >= sizeof *handle && handle->tag == &tlua_handle_tag;
   return is_ours ? handle : NULL;
 }
 
 /* Pushes an empty handle, and returns where to store the tensor that it will own. */
 tl_tensor **tlua_push_result(tlua_call *call);
+
+/* The same with room for packing. Once a tensor is stored, the handle must be settled. */
+tl_tensor **tlua_push_packed(tlua_call *call, size_t bytes, tl_room *room);
+void tlua_settle(tlua_call *call, tl_tensor **owner, tl_room room);
 
 void tlua_free_handle(tlua_handle *handle);
 

@@ -19,7 +19,7 @@ tl_status tlua_push_position(tlua_call *call, int axis, int64_t position) {
 
 /* One past the end is nil, so that ipairs stops there. */
 static tl_status read_position(tlua_call *call, int64_t length) {
-  int64_t position = lua_tointeger(call->L, 2);
+  int64_t position = tlua_integer(call, 2, "a position");
   if (position != length + 1)
     return tlua_push_position(call, 0, tlua_to_position(call, position, 0, length));
   lua_pushnil(call->L);
@@ -28,10 +28,8 @@ static tl_status read_position(tlua_call *call, int64_t length) {
 
 static tl_status read_key(tlua_call *call) {
   const tl_tensor *tensor = tlua_tensor(call, 1);
-  if (lua_type(call->L, 2) == LUA_TNUMBER && tl_ndim(tensor) > 0) {
-    tlua_integer(call, 2, "a position");
+  if (lua_type(call->L, 2) == LUA_TNUMBER && tl_ndim(tensor) > 0)
     return read_position(call, tl_lengths(tensor)[0]);
-  }
   tlua_selection selection;
   tlua_select(call, 2, tensor, &selection);
   if (selection.is_element) return push_element(call, tensor, selection.positions);
@@ -87,27 +85,29 @@ tl_status tlua_assign_key(tlua_call *call) {
 }
 
 /* The arguments after the tensor, but for the last `others`, as one list or spread. */
-static tl_shape read_positions(tlua_call *call, const tl_tensor *tensor, int others) {
+static void read_positions(tlua_call *call, const tl_tensor *tensor, int others, tl_shape *positions) {
   call->count -= others;
-  tl_shape positions = tlua_spread_list(call, 2, "a position");
+  tlua_read_spread(call, 2, "a position", positions);
   call->count += others;
-  if (positions.ndim != tl_ndim(tensor))
+  if (positions->ndim != tl_ndim(tensor))
     tlua_refuse(call, "needs one position for each axis of the shape %s, got %d",
-                tlua_shape_text(tensor).text, positions.ndim);
-  for (int axis = 0; axis < positions.ndim; axis++)
-    positions.lengths[axis] =
-        tlua_to_position(call, positions.lengths[axis], axis, tl_lengths(tensor)[axis]);
-  return positions;
+                tlua_shape_text(tensor).text, positions->ndim);
+  for (int axis = 0; axis < positions->ndim; axis++)
+    positions->lengths[axis] =
+        tlua_to_position(call, positions->lengths[axis], axis, tl_lengths(tensor)[axis]);
 }
 
 tl_status tlua_get(tlua_call *call) {
   const tl_tensor *tensor = tlua_tensor(call, 1);
-  return push_element(call, tensor, read_positions(call, tensor, 0).lengths);
+  tl_shape positions;
+  read_positions(call, tensor, 0, &positions);
+  return push_element(call, tensor, positions.lengths);
 }
 
 static tl_status set(tlua_call *call) {
   const tl_tensor *tensor = tlua_tensor(call, 1);
-  tl_shape positions = read_positions(call, tensor, 1);
+  tl_shape positions;
+  read_positions(call, tensor, 1, &positions);
   tl_scalar value = tlua_scalar(call, call->count > 1 ? call->count : 0, "the value");
   lua_pushvalue(call->L, 1);
   return tl_set(tensor, positions.lengths, value);

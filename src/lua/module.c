@@ -16,8 +16,7 @@ static const char state_key;
 static void push_closure(lua_State *L, const tlua_function *function, const tl_op *op) {
   lua_pushvalue(L, METATABLE);
   lua_pushvalue(L, STATE);
-  if (op) lua_pushlightuserdata(L, (void *)op);
-  tlua_push_function(L, function, op != NULL);
+  tlua_push_function(L, (tlua_task){function, op, lua_touserdata(L, STATE)}, 0);
 }
 
 /* With the name on top of the stack. */
@@ -78,13 +77,23 @@ static void add_metamethods(lua_State *L) {
   lua_pushvalue(L, METHODS);
   lua_pushcclosure(L, tlua_index, TLUA_OWN);
   lua_setfield(L, METATABLE, "__index");
-  lua_pushvalue(L, STATE);
-  lua_pushcclosure(L, tlua_finalize_handle, 1);
-  lua_setfield(L, METATABLE, "__gc");
   lua_pushliteral(L, "tensor");
   lua_setfield(L, METATABLE, "__name");
   lua_pushliteral(L, "tensor");
   lua_setfield(L, METATABLE, "__metatable");
+}
+
+/* Packed handles get a copy of the metatable as it was without the finalizer. */
+static void add_finalizer(lua_State *L) {
+  lua_newtable(L);
+  for (lua_pushnil(L); lua_next(L, METATABLE); lua_rawset(L, -4)) {
+    lua_pushvalue(L, -2);
+    lua_insert(L, -2);
+  }
+  lua_setiuservalue(L, STATE, TLUA_PACKED_METATABLE);
+  lua_pushvalue(L, STATE);
+  lua_pushcclosure(L, tlua_finalize_handle, 1);
+  lua_setfield(L, METATABLE, "__gc");
 }
 
 static void push_state(lua_State *L) {
@@ -108,6 +117,7 @@ static int build_module(lua_State *L) {
   add_functions(L);
   add_operators(L);
   add_metamethods(L);
+  add_finalizer(L);
   lua_pushliteral(L, "new");
   lua_setfield(L, MODULE, "newaxis");
   lua_pushliteral(L, "...");

@@ -30,6 +30,6 @@ struct tlua_state {
 };
 
 /* The state's user values. */
-enum { TLUA_MODULE = 1, TLUA_SLOT_BLOCKS, TLUA_STATE_VALUES = TLUA_SLOT_BLOCKS };
+enum { TLUA_MODULE = 1, TLUA_SLOT_BLOCKS, TLUA_PACKED_METATABLE, TLUA_STATE_VALUES = TLUA_PACKED_METATABLE };
 
 #endif

@@ -165,9 +165,8 @@ tl_status tlua_coerce(tlua_call *call, int index) {
 tl_operand tlua_operand(const tlua_call *call, int index) {
   tlua_handle *handle = index ? tlua_to_handle(call->L, index) : NULL;
   tl_scalar scalar;
-  if (handle && !handle->slot->tensor) tlua_refuse(call, "the tensor has been freed");
   if (handle)
-    return (tl_operand){.tensor = handle->slot->tensor, .weak = call->weak >> (index & 31) & 1};
+    return (tl_operand){.tensor = tlua_tensor_of(call, handle), .weak = tlua_is_weak(call, index)};
   if (!index || !tlua_to_scalar(call->L, index, &scalar))
     tlua_refuse(call, "expected %s, got %s", VALUES, tlua_describe(call, index).text);
   return tl_number(scalar);

@@ -16,7 +16,9 @@ static tl_status reshaped(tlua_call *call, tl_shape shape) {
 }
 
 static tl_status reshape(tlua_call *call) {
-  return reshaped(call, tlua_spread_list(call, 2, "a length"));
+  tl_shape shape;
+  tlua_read_spread(call, 2, "a length", &shape);
+  return reshaped(call, shape);
 }
 
 static tl_status flatten(tlua_call *call) {
@@ -45,7 +47,8 @@ static tl_status transpose(tlua_call *call) {
     for (int axis = 0; axis < ndim; axis++) order[axis] = ndim - 1 - axis;
     return permuted(call, order);
   }
-  tl_shape pair = tlua_spread_list(call, 2, "an axis");
+  tl_shape pair;
+  tlua_read_spread(call, 2, "an axis", &pair);
   if (pair.ndim != 2)
     tlua_refuse(call, "swaps two axes, got %d; permute orders them all", pair.ndim);
   int a = tlua_to_axis(call, pair.lengths[0], ndim), b = tlua_to_axis(call, pair.lengths[1], ndim);
@@ -54,7 +57,8 @@ static tl_status transpose(tlua_call *call) {
 }
 
 static tl_status permute(tlua_call *call) {
-  tl_shape axes = tlua_spread_list(call, 2, "an axis");
+  tl_shape axes;
+  tlua_read_spread(call, 2, "an axis", &axes);
   int ndim = ndim_of(call), order[TL_MAX_AXES];
   if (axes.ndim != ndim || tlua_axes(call, 2, ndim) + 1 != 1U << ndim)
     tlua_refuse(call, "the order %s does not name each axis of the shape %s",
@@ -106,7 +110,8 @@ static tl_status flip(tlua_call *call) {
 }
 
 static tl_status broadcast_to(tlua_call *call) {
-  tl_shape shape = tlua_spread_list(call, 2, "a length");
+  tl_shape shape;
+  tlua_read_spread(call, 2, "a length", &shape);
   tl_tensor **result = tlua_push_result(call);
   return tl_broadcast_to(tlua_tensor(call, 1), &shape, result);
 }

@@ -158,6 +158,15 @@ tl_status tl_compute_now(const tl_call *call, const tl_layout *layout, tl_tensor
   return run_into(call, made, result);
 }
 
+tl_status tl_copy_now(const tl_tensor *view, tl_tensor **copy) {
+  tl_call call = tl_copy_call(view, view->dtype);
+  tl_layout layout;
+  int order[TL_MAX_AXES];
+  tl_memory_order(&view, 1, view->ndim, order);
+  TL_TRY(tl_dense_layout(view->lengths, view->ndim, order, &layout));
+  return tl_compute_now(&call, &layout, copy);
+}
+
 static tl_status result_layout(const tl_call *call, tl_layout *layout, int64_t *size) {
   const tl_tensor *tensors[TL_MAX_OPERANDS];
   int count = 0, order[TL_MAX_AXES];
@@ -174,15 +183,34 @@ static tl_status result_layout(const tl_call *call, tl_layout *layout, int64_t *
   return tl_dense_layout(shape.lengths, shape.ndim, order, layout);
 }
 
-static tl_status compute_broadcast(const tl_call *call, tl_tensor **result) {
+/* A packed argument may be gone by the time it is read, so the node gets a copy. */
+static tl_status defer(const tl_call *given, const tl_tensor *result) {
+  tl_call call = *given;
+  tl_tensor *copies[TL_MAX_OPERANDS] = {0};
+  tl_status status = TL_OK;
+  for (int i = 0; i < call.arity && !status; i++) {
+    const tl_tensor *tensor = call.arguments[i].tensor;
+    if (!tensor || !tensor->storage->is_packed) continue;
+    status = tl_copy_now(tensor, &copies[i]);
+    call.arguments[i].tensor = copies[i];
+  }
+  if (!status) status = tl_node_new(&call, result);
+  for (int i = 0; i < call.arity; i++) tl_release(copies[i]);
+  return status;
+}
+
+__attribute__((noinline)) static tl_status compute_broadcast(const tl_call *call, tl_room room, tl_tensor **result) {
   tl_layout layout;
   int64_t size;
   TL_TRY(result_layout(call, &layout, &size));
-  if (size < TL_DEFER_FROM || !tl_fusion_enabled) return tl_compute_now(call, &layout, result);
   tl_tensor *made;
+  if (size < TL_DEFER_FROM || !tl_fusion_enabled) {
+    TL_TRY(tl_tensor_in(room, layout.lengths, layout.strides, layout.ndim, call->result, &made));
+    return run_into(call, made, result);
+  }
   TL_TRY(admit(call, size));
   TL_TRY(tl_tensor_reserve(&layout, call->result, &made));
-  return tl_hand_over(tl_node_new(call, made), made, result);
+  return tl_hand_over(defer(call, made), made, result);
 }
 
 /* The tensor whose shape and strides the result takes, if all are small, contiguous and alike. */
@@ -197,10 +225,10 @@ static const tl_tensor *small_model(const tl_call *call) {
   return model && model->size < TL_DEFER_FROM && model->size > 1 ? model : NULL;
 }
 
-tl_status tl_compute(const tl_call *call, tl_tensor **result) {
+tl_status tl_compute(const tl_call *call, tl_room room, tl_tensor **result) {
   const tl_tensor *model = small_model(call);
-  if (!model) return compute_broadcast(call, result);
+  if (!model) return compute_broadcast(call, room, result);
   tl_tensor *made;
-  TL_TRY(tl_tensor_like(model, call->result, &made));
+  TL_TRY(tl_tensor_in(room, model->lengths, tl_strides_of(model), model->ndim, call->result, &made));
   return run_into(call, made, result);
 }

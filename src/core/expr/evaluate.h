@@ -11,11 +11,14 @@ enum { TL_DEFER_FROM = 4096 }; /* elements; below this, a node costs more than a
 extern atomic_bool tl_fusion_enabled;
 
 /* A new tensor with the call's values, pending if it is large. Its axes lie in memory as the
- * arguments' do. */
-tl_status tl_compute(const tl_call *call, tl_tensor **result);
+ * arguments' do. The room may be empty. */
+tl_status tl_compute(const tl_call *call, tl_room room, tl_tensor **result);
 
 /* Computes now, into a new tensor of the given dense layout. */
 tl_status tl_compute_now(const tl_call *call, const tl_layout *layout, tl_tensor **result);
+
+/* A dense copy whose axes lie in memory as those of the view do. */
+tl_status tl_copy_now(const tl_tensor *view, tl_tensor **copy);
 
 /* Evaluates whichever pending arguments cannot or should not be computed in line, in a loop of
  * `size` elements. */

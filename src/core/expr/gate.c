@@ -64,15 +64,6 @@ static damage assess(const pending_write *write, tl_reader *reader) {
   return found;
 }
 
-static tl_status copy_of(const tl_tensor *view, tl_tensor **copy) {
-  tl_call call = tl_copy_call(view, view->dtype);
-  tl_layout layout;
-  int order[TL_MAX_AXES];
-  tl_memory_order(&view, 1, view->ndim, order);
-  TL_TRY(tl_dense_layout(view->lengths, view->ndim, order, &layout));
-  return tl_compute_now(&call, &layout, copy);
-}
-
 typedef struct {
   int64_t count;
   tl_tensor *views[RECENT_VIEWS], *copies[RECENT_VIEWS];
@@ -82,7 +73,7 @@ static tl_status share_copy(recent_copies *recent, tl_tensor *view, tl_tensor **
   for (int i = 0; i < tl_min(recent->count, RECENT_VIEWS); i++)
     if (tl_same_view(recent->views[i], view)) return tl_alias(recent->copies[i], alias);
   tl_tensor *copy;
-  TL_TRY(copy_of(view, &copy));
+  TL_TRY(tl_copy_now(view, &copy));
   int64_t place = recent->count++ % RECENT_VIEWS;
   tl_release(recent->views[place]);
   tl_release(recent->copies[place]);
@@ -115,7 +106,7 @@ static tl_status copy_span(const pending_write *write, tl_span span) {
   tl_layout layout = run_of(span.low, span.high);
   tl_tensor *view, *copy;
   TL_TRY(tl_view(write->target, &layout, &view));
-  tl_status status = copy_of(view, &copy);
+  tl_status status = tl_copy_now(view, &copy);
   tl_release(view);
   if (status) return status;
   for (tl_reader *reader = first_disturbed(write), *next; reader; reader = next) {

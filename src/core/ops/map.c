@@ -4,17 +4,21 @@
 #include "ops/resolve.h"
 #include "tensor/geometry.h"
 
-tl_status tl_map(const tl_op *op, const tl_operand *operands, tl_tensor **result) {
+tl_status tl_map_packed(const tl_op *op, const tl_operand *operands, tl_room room, tl_tensor **result) {
   tl_resolved resolved;
   TL_TRY(tl_resolve(op, operands, &resolved));
-  tl_status status = tl_compute(&resolved.call, result);
+  tl_status status = tl_compute(&resolved.call, room, result);
   tl_release(resolved.counts);
   return status;
 }
 
+tl_status tl_map(const tl_op *op, const tl_operand *operands, tl_tensor **result) {
+  return tl_map_packed(op, operands, (tl_room){0}, result);
+}
+
 tl_status tl_astype(const tl_tensor *tensor, tl_dtype dtype, tl_tensor **result) {
   tl_call call = tl_copy_call(tensor, dtype);
-  return tl_compute(&call, result);
+  return tl_compute(&call, (tl_room){0}, result);
 }
 
 tl_status tl_clone(const tl_tensor *tensor, tl_tensor **result) {

@@ -76,7 +76,7 @@ static bool can_overflow(tl_dtype dtype) {
 
 /* A weak integer outside the dtype is an error, unless the answer is still well defined. */
 static tl_status fit_weak(const tl_operand *operand, tl_call *call) {
-  if (!is_weak(operand) || kind_of(operand) != TL_INTEGER || !can_overflow(call->dtype))
+  if (kind_of(operand) != TL_INTEGER || !can_overflow(call->dtype))
     return TL_OK;
   bool found = !operand->tensor && !tl_integer_fits(call->dtype, operand->number.integer);
   tl_text misfit;
@@ -127,7 +127,7 @@ static tl_status take_count(tl_operand count, tl_resolved *resolved) {
   return take(&count, dtype, argument);
 }
 
-static tl_status check_divisor(const tl_operand *operands) {
+__attribute__((noinline)) static tl_status check_divisor(const tl_operand *operands) {
   if (operands[0].tensor && operands[0].tensor->size == 0) return TL_OK;
   tl_recipe recipe = {0};
   bool nonzero = operands[1].tensor ? tl_scalar_step(&recipe, TL_ALL, operands[1]).integer
@@ -136,15 +136,29 @@ static tl_status check_divisor(const tl_operand *operands) {
   return nonzero ? TL_OK : tl_invalid("integer division by zero");
 }
 
+/* The commonest call needs none of the rules: float arithmetic on one dtype. */
+static bool resolve_plainly(const tl_op *op, const tl_operand *operands, tl_call *call) {
+  if (op->rule > TL_RULE_FLOAT || is_weak(&operands[0])) return false;
+  tl_dtype dtype = call->dtype = call->result = operands[0].tensor->dtype;
+  for (int i = 0; i < op->arity; i++) {
+    const tl_tensor *tensor = operands[i].tensor;
+    if (tensor ? tensor->dtype != dtype : operands[i].number.kind != TL_REAL) return false;
+    if (!tl_is_float(dtype) || take(&operands[i], dtype, &call->arguments[i])) return false;
+  }
+  return true;
+}
+
 tl_status tl_resolve(const tl_op *op, const tl_operand *operands, tl_resolved *resolved) {
   tl_call *call = &resolved->call;
   int first = op->rule == TL_RULE_SELECT, end = op->rule == TL_RULE_SHIFT ? 1 : op->arity;
   resolved->counts = NULL;
   call->op = op;
   call->arity = op->arity;
+  if (resolve_plainly(op, operands, call)) return TL_OK;
   if (!operands[0].tensor) TL_TRY(tl_init());
   TL_TRY(choose_dtypes(op, operands, call));
-  for (int i = first; i < end; i++) TL_TRY(fit_weak(&operands[i], call));
+  for (int i = first; i < end; i++)
+    if (is_weak(&operands[i])) TL_TRY(fit_weak(&operands[i], call));
   for (int i = first; i < end; i++) TL_TRY(take(&operands[i], call->dtype, &call->arguments[i]));
   switch (op->rule) {
   case TL_RULE_SELECT: return take_condition(&operands[0], &call->arguments[0]);

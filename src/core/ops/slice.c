@@ -43,24 +43,27 @@ tl_status tl_slice(const tl_tensor *tensor, const tl_key *keys, int count, tl_te
   return tl_view(tensor, &layout, result);
 }
 
-static tl_status slice_axis(const tl_tensor *tensor, int axis, tl_key key, tl_tensor **result) {
+tl_status tl_narrow(const tl_tensor *tensor, int axis, int64_t start, int64_t length,
+                    tl_tensor **result) {
   tl_key keys[TL_MAX_AXES];
+  int64_t stop;
   TL_TRY(tl_check_axis(axis, tensor->ndim));
+  if (length < 0 || __builtin_add_overflow(start, length, &stop))
+    return tl_invalid("a range cannot have length %" PRId64, length);
   for (int i = 0; i < axis; i++) keys[i] = (tl_key){TL_KEY_RANGE, 0, tensor->lengths[i], 1};
-  keys[axis] = key;
+  keys[axis] = (tl_key){TL_KEY_RANGE, start, stop, 1};
   return tl_slice(tensor, keys, axis + 1, result);
 }
 
-tl_status tl_narrow(const tl_tensor *tensor, int axis, int64_t start, int64_t length,
-                    tl_tensor **result) {
-  int64_t stop;
-  if (length < 0 || __builtin_add_overflow(start, length, &stop))
-    return tl_invalid("a range cannot have length %" PRId64, length);
-  return slice_axis(tensor, axis, (tl_key){TL_KEY_RANGE, start, stop, 1}, result);
-}
-
 tl_status tl_select(const tl_tensor *tensor, int axis, int64_t position, tl_tensor **result) {
-  return slice_axis(tensor, axis, (tl_key){.kind = TL_KEY_POSITION, .start = position}, result);
+  TL_TRY(tl_check_axis(axis, tensor->ndim));
+  TL_TRY(tl_check_position(position, axis, tensor->lengths[axis]));
+  tl_layout layout;
+  tl_start_layout(tensor, &layout);
+  layout.offset += position * tl_strides_of(tensor)[axis];
+  for (int other = 0; other < tensor->ndim; other++)
+    if (other != axis) tl_keep_axis(&layout, tensor, other);
+  return tl_view(tensor, &layout, result);
 }
 
 tl_status tl_diagonal(const tl_tensor *tensor, int64_t offset, int a, int b, tl_tensor **result) {

@@ -18,8 +18,9 @@ typedef struct {
   tl_node *pending;
   void (*abandon)(tl_node *pending);
   tl_reader *readers;
-  size_t reader_count;
-  alignas(16) char inside[]; /* the elements, if they are few */
+  uint32_t reader_count;
+  bool is_packed; /* in memory that may go at any time between calls */
+  alignas(8) char inside[]; /* the elements, if they are few */
 } tl_storage;
 
 tl_status tl_storage_new(size_t bytes, tl_storage **storage);

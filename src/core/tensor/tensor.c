@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LARGEST_ROOM = 448 }; /* a 6 by 6 matrix of float64 fits */
+
 static size_t struct_bytes(int ndim) { return sizeof(tl_tensor) + 2 * sizeof(int64_t) * ndim; }
 
 tl_tensor *tl_retain(tl_tensor *tensor) {
@@ -79,10 +81,8 @@ tl_status tl_dense_layout(const int64_t *lengths, int ndim, const int *order, tl
 }
 
 /* The lengths have been checked. The storage is left to the caller. */
-static tl_tensor *new_struct(const int64_t *lengths, const int64_t *strides, int ndim,
-                             tl_dtype dtype) {
-  tl_tensor *tensor = tl_object_new(struct_bytes(ndim));
-  if (!tensor) return NULL;
+static void describe(tl_tensor *tensor, const int64_t *lengths, const int64_t *strides, int ndim,
+                     tl_dtype dtype) {
   int64_t size = 1;
   bool contiguous = true;
   for (int axis = ndim - 1; axis >= 0; axis--) {
@@ -92,6 +92,12 @@ static tl_tensor *new_struct(const int64_t *lengths, const int64_t *strides, int
     size *= lengths[axis];
   }
   *tensor = (tl_tensor){1, dtype, ndim, false, contiguous || size == 0, NULL, 0, size};
+}
+
+static tl_tensor *new_struct(const int64_t *lengths, const int64_t *strides, int ndim,
+                             tl_dtype dtype) {
+  tl_tensor *tensor = tl_object_new(struct_bytes(ndim));
+  if (tensor) describe(tensor, lengths, strides, ndim, dtype);
   return tensor;
 }
 
@@ -119,9 +125,33 @@ tl_status tl_tensor_reserve(const tl_layout *layout, tl_dtype dtype, tl_tensor *
   return give_storage(tensor, tl_storage_reserve, result);
 }
 
-tl_status tl_tensor_like(const tl_tensor *model, tl_dtype dtype, tl_tensor **result) {
-  tl_tensor *tensor = new_struct(model->lengths, tl_strides_of(model), model->ndim, dtype);
-  return give_storage(tensor, tl_storage_new, result);
+size_t tl_room_beside(const tl_tensor *tensor) {
+  size_t width = tl_is_float(tensor->dtype) ? (size_t)tl_width(tensor->dtype) : sizeof(int64_t);
+  size_t bytes = struct_bytes(tensor->ndim) + sizeof(tl_storage) + (size_t)tensor->size * width;
+  return bytes <= LARGEST_ROOM ? bytes : 0;
+}
+
+/* A packed tensor has a reference that nobody releases. */
+static bool pack(tl_tensor *tensor, size_t room) {
+  if (tl_bytes_of(tensor) > room) return false;
+  tl_storage *storage = tensor->storage = (tl_storage *)((char *)tensor + struct_bytes(tensor->ndim));
+  *storage = (tl_storage){1, storage->inside, tl_bytes_of(tensor), .is_packed = true};
+  tensor->references++;
+  tl_local.work.allocations++;
+  return true;
+}
+
+tl_status tl_tensor_in(tl_room room, const int64_t *lengths, const int64_t *strides, int ndim,
+                       tl_dtype dtype, tl_tensor **result) {
+  size_t headers = struct_bytes(ndim) + sizeof(tl_storage);
+  if (room.bytes >= headers) {
+    describe(room.memory, lengths, strides, ndim, dtype);
+    if (pack(room.memory, room.bytes - headers)) {
+      *result = room.memory;
+      return TL_OK;
+    }
+  }
+  return give_storage(new_struct(lengths, strides, ndim, dtype), tl_storage_new, result);
 }
 
 static tl_status share_storage(tl_tensor *view, const tl_tensor *base, int64_t offset,

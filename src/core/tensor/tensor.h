@@ -55,8 +55,9 @@ tl_status tl_dense_layout(const int64_t *lengths, int ndim, const int *order, tl
 tl_status tl_tensor_new(const tl_layout *layout, tl_dtype dtype, tl_tensor **result);
 tl_status tl_tensor_reserve(const tl_layout *layout, tl_dtype dtype, tl_tensor **result);
 
-/* A new tensor with the shape and strides of one that is contiguous. */
-tl_status tl_tensor_like(const tl_tensor *model, tl_dtype dtype, tl_tensor **result);
+/* tl_tensor_new, but packed if it fits the room. The lengths and strides are a dense layout's. */
+tl_status tl_tensor_in(tl_room room, const int64_t *lengths, const int64_t *strides, int ndim,
+                       tl_dtype dtype, tl_tensor **result);
 
 /* A view of the base's storage, read-only if the base is. Any layout is safe to pass. */
 tl_status tl_view(const tl_tensor *base, const tl_layout *layout, tl_tensor **result);

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { CLI_SIZE_CLASSES = 16 };
+enum { CLI_SIZE_CLASSES = 32 };
 
 /* Starts as all zeros. */
 typedef struct {
