@@ -15,7 +15,7 @@
 enum {
   LEAST_STEP = 64 << 10,
   FINALIZER_NS = 100,        /* of a step's time, what is due to each tensor whenever it is freed */
-  PROMISES_TO_SKIP = 32,
+  MOST_TO_SKIP = 32,
   STEP_BYTES_PER_NS = 256,   /* keeps steps to a small part of the time that filling memory takes */
   BYTES_PER_HEAP_BYTE = 96, /* the same for full collections, up to the slack */
   SLACK = 24 << 20,
@@ -35,7 +35,7 @@ static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 void tlua_start_pacing(tlua_pacing *pacing) {
   size_t live = tl_memory_live();
-  *pacing = (tlua_pacing){live, LEAST_STEP, live, 0, LEAST_HANDLES, 0, 0};
+  *pacing = (tlua_pacing){live, LEAST_STEP, live, .handle_limit = LEAST_HANDLES};
 }
 
 static size_t heap_bytes(lua_State *L) { return (size_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
@@ -94,8 +94,13 @@ static bool needs_full_collection(const tlua_state *state, size_t heap, size_t e
          state->handles > pacing->handle_limit || heap > 2 * pacing->heap_bytes;
 }
 
-/* The expected bytes are then taken as live, so that their arrival starts no second collection.
- * A step ages what it does not free, so one that was taken early in vain is not soon repeated. */
+/* A step ages what it does not free, so early steps that free nothing grow rarer. */
+static void note_early_step(tlua_pacing *pacing, bool made_room) {
+  pacing->promises_to_skip = made_room ? 0 : pacing->next_skip;
+  pacing->next_skip = made_room ? 0 : smaller(2 * pacing->next_skip + 1, MOST_TO_SKIP);
+}
+
+/* The expected bytes are then taken as live, so that their arrival starts no second collection. */
 static void catch_up(tlua_call *call, size_t expected) {
   tlua_pacing *pacing = &call->state->pacing;
   if (!may_collect(call->L)) return;
@@ -105,7 +110,7 @@ static void catch_up(tlua_call *call, size_t expected) {
     pacing->settled_bytes += expected;
   } else {
     step(call, heap);
-    if (pacing->low_bytes + expected / 2 > before) pacing->promises_to_skip = PROMISES_TO_SKIP;
+    if (expected) note_early_step(pacing, pacing->low_bytes + expected / 2 <= before);
   }
   pacing->low_bytes += expected;
 }

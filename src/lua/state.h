@@ -16,7 +16,7 @@ typedef struct tlua_slot {
 typedef struct {
   size_t low_bytes, step_bytes, settled_bytes;
   size_t heap_bytes, handle_limit, promised_bytes;
-  int promises_to_skip;
+  size_t promises_to_skip, next_skip;
 } tlua_pacing;
 
 struct tlua_state {
