@@ -45,6 +45,14 @@ static STAGE(store_stage) {
   NEXT(AS_ARGUMENT);
 }
 
+/* Left to itself, the hardware keeps too few reads in flight when a loop has several streams. */
+static STAGE(prefetch_stage) {
+  enum { DISTANCE = 2048, LINE_BYTES = 64 };
+  const char *ahead = (const char *)PORT(0) + DISTANCE;
+  for (size_t i = 0, count = stage->count; i < count; i += LINE_BYTES) __builtin_prefetch(ahead + i);
+  NEXT(AS_ARGUMENT);
+}
+
 /* The accumulator does not survive a call. */
 static STAGE(call_stage) {
   stage->loop(PORT(0), PORT(1), PORT(2), PORT(3), stage->count, stage->repeated);
@@ -118,6 +126,7 @@ static void run_chain(const tl_stage *stages, const uintptr_t *addresses, size_t
 static const tl_chain_kernels chain = {
     .load = FORMS(load),
     .store = CODE(store_stage),
+    .prefetch = CODE(prefetch_stage),
     .call = CODE(call_stage),
     .finish = CODE(finish_stage),
     .finish_copy = CODE(finish_copy_stage),

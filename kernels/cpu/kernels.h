@@ -39,7 +39,7 @@ typedef struct {
   tl_stage_code *code;
   tl_port ports[4];    /* a stage's operand or result; for a call, the result and three operands */
   tl_chunk_loop *loop; /* of a call */
-  uint32_t count;      /* a call's chunks, or the bytes that finish_copy moves */
+  uint32_t count;      /* a call's chunks, or the bytes to copy or prefetch */
   unsigned repeated;   /* for a call's loop */
 } tl_stage;
 
@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
   tl_stage_forms load;
-  tl_stage_code *store, *call;
+  tl_stage_code *store, *call, *prefetch;
   /* One of these ends a chain: by writing the accumulator, by copying, or by doing nothing. */
   tl_stage_code *finish, *finish_copy, *stop;
   /* The accumulator as an op's first operand or as its second; NULL where the op needs a call. */

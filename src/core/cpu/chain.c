@@ -79,9 +79,20 @@ static void add_last_call(builder *b, const tl_step *step) {
   stage->count = (uint32_t)schedule->group * step->kernel->result_size;
 }
 
+static void add_prefetches(builder *b) {
+  const tl_schedule *schedule = b->schedule;
+  for (int input = 0; input < schedule->loop->input_count; input++) {
+    int value = schedule->input_values[input];
+    if (schedule->places[value].kind != TL_PLACE_DIRECT) continue;
+    add(b, schedule->chain->prefetch, value);
+    b->next[-1].count = (uint32_t)schedule->group * schedule->places[value].width;
+  }
+}
+
 void tl_build_chain(tl_schedule *schedule) {
   builder b = {schedule, schedule->stages, NOTHING, true};
   schedule->chain = tl_cpu->dtypes[schedule->accumulator]->chain;
+  if (schedule->outgrows_cache) add_prefetches(&b);
   for (int i = 0; i < schedule->step_count; i++) {
     const tl_step *step = &schedule->steps[i];
     int opcode = inline_opcode(schedule, step);

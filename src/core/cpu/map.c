@@ -11,8 +11,7 @@ enum {
   SMALLEST_TILE = 256,
   LONG_ROW_BYTES = 1024, /* from here, a kernel call for each row beats gathering */
   PANEL_ROW_BYTES = 128, /* that a transposed input supplies from each of its own rows */
-  PANEL_BYTES = 32 << 10,
-  STREAM_FROM = 24 << 20 /* bytes of traffic that no cache would keep */
+  PANEL_BYTES = 32 << 10
 };
 
 /* An axis along which some input moves less than along the innermost, or 0 if there is none. */
@@ -58,22 +57,10 @@ static void choose_tiles(tl_loop *loop, tl_schedule *schedule) {
   }
 }
 
-/* Streaming spares reading the output's old contents, unless they are an input anyway. */
-static bool should_stream(const tl_program *program, const tl_loop *loop) {
-  double bytes = (double)loop->size * loop->output.width, traffic = bytes;
-  if (bytes < STREAM_FROM / 4.0) return false;
-  for (int i = 0; i < loop->input_count; i++) {
-    if (loop->inputs[i].data == loop->output.data) return false;
-    bool is_new = i == 0 || program->inputs[i]->storage != program->inputs[i - 1]->storage;
-    if (is_new) traffic += (double)tl_bytes_of(program->inputs[i]);
-  }
-  return traffic >= STREAM_FROM;
-}
-
 static int schedule_map(const tl_program *program, tl_loop *loop, tl_schedule *schedule) {
   schedule->program = program;
   schedule->loop = loop;
-  schedule->sink = should_stream(program, loop) ? TL_SINK_STREAM : TL_SINK_STORE;
+  schedule->sink = TL_SINK_STORE;
   choose_tiles(loop, schedule);
   tl_complete_schedule(schedule);
   return tl_threads_for(tl_nanoseconds(schedule));

@@ -2,7 +2,7 @@
 #include "cpu/schedule.h"
 #include "base/numbers.h"
 
-enum { LINE = 64 };
+enum { LINE = 64, CACHE_BYTES = 24 << 20 };
 
 bool tl_is_run(const tl_loop *loop, const tl_access *access, int depth, int64_t stride) {
   for (int axis = 0; axis < depth; stride *= loop->lengths[axis++])
@@ -57,12 +57,15 @@ static tl_place group_place(tl_schedule *schedule, free_groups *free, const tl_s
   return in_scratch(schedule, TL_PLACE_GROUP, width, schedule->group);
 }
 
-/* Streaming needs whole cache lines of the output itself. */
+/* Streaming spares reading the output's old contents, unless they are an input anyway. It needs
+ * whole cache lines of the output itself. */
 static tl_place result_place(tl_schedule *schedule, int width) {
   if (schedule->sink == TL_SINK_DENSE)
     return in_scratch(schedule, TL_PLACE_TILE, width, schedule->tiling.size);
   tl_place place = tensor_place(schedule, &schedule->loop->output, false);
-  if (place.kind != TL_PLACE_DIRECT || schedule->group * width < LINE) schedule->sink = TL_SINK_STORE;
+  if (schedule->outgrows_cache && !schedule->in_place && place.kind == TL_PLACE_DIRECT &&
+      schedule->group * width >= LINE && schedule->loop->size * width >= CACHE_BYTES / 4)
+    schedule->sink = TL_SINK_STREAM;
   return place;
 }
 
@@ -103,6 +106,21 @@ static void survey(tl_schedule *schedule) {
   schedule->group = TL_GROUP_VECTORS * tl_cpu->vector_bytes >> __builtin_ctz(width);
 }
 
+/* Neighbouring views of one storage, as in a stencil, are counted once. */
+static void survey_memory(tl_schedule *schedule) {
+  const tl_tensor *const *inputs = schedule->program->inputs;
+  const tl_loop *loop = schedule->loop;
+  bool writes = schedule->sink != TL_SINK_DENSE;
+  double bytes = 0;
+  schedule->in_place = false;
+  for (int i = 0; i < loop->input_count; i++) {
+    schedule->in_place |= writes && loop->inputs[i].data == loop->output.data;
+    if (i == 0 || inputs[i]->storage != inputs[i - 1]->storage) bytes += (double)tl_bytes_of(inputs[i]);
+  }
+  if (writes && !schedule->in_place) bytes += (double)loop->size * loop->output.width;
+  schedule->outgrows_cache = bytes >= CACHE_BYTES;
+}
+
 static void place_leaf(tl_schedule *schedule, const tl_value *value, int index, bool may_repeat) {
   if (value->kind == TL_VALUE_CONSTANT) {
     schedule->places[index] = in_scratch(schedule, TL_PLACE_CONSTANT, tl_width(value->dtype), schedule->group);
@@ -111,7 +129,6 @@ static void place_leaf(tl_schedule *schedule, const tl_value *value, int index, 
   const tl_access *input = &schedule->loop->inputs[value->input];
   schedule->input_values[value->input] = index;
   schedule->places[index] = tensor_place(schedule, input, may_repeat);
-  schedule->in_place |= schedule->sink != TL_SINK_DENSE && input->data == schedule->loop->output.data;
 }
 
 void tl_complete_schedule(tl_schedule *schedule) {
@@ -122,12 +139,12 @@ void tl_complete_schedule(tl_schedule *schedule) {
   bool needs_copy = last->arity == 0 && !is_read;
   free_groups free;
   free.count = schedule->step_count = schedule->uniform_count = 0;
-  schedule->in_place = false;
   schedule->result = program->count - 1 + needs_copy;
   schedule->spare = schedule->result + 1;
   schedule->scratch_bytes = 0;
   schedule->chain = NULL;
   survey(schedule);
+  survey_memory(schedule);
   for (int index = 0; index < program->count; index++) {
     const tl_value *value = &program->values[index];
     if (value->arity)
@@ -139,7 +156,7 @@ void tl_complete_schedule(tl_schedule *schedule) {
   if (needs_copy) add_step(schedule, &free, &copy, schedule->result);
   schedule->places[schedule->spare] = in_scratch(schedule, TL_PLACE_GROUP, tl_width(last->dtype), 3 * schedule->group);
   bool has_groups = schedule->tiling.size >= schedule->group;
-  bool is_one_call = schedule->step_count == 1 && schedule->sink != TL_SINK_STREAM && !schedule->by_rows;
+  bool is_one_call = schedule->step_count == 1 && !schedule->by_rows && (schedule->in_place || !schedule->outgrows_cache);
   if (has_groups && !is_read && !is_one_call) tl_build_chain(schedule);
 }
 

@@ -40,7 +40,7 @@ typedef struct {
 /* What becomes of the result. */
 typedef enum {
   TL_SINK_STORE,  /* written to the loop's output */
-  TL_SINK_STREAM, /* the same, past the caches */
+  TL_SINK_STREAM, /* the same, past the caches; tl_complete_schedule chooses this itself */
   TL_SINK_DENSE   /* handed to the caller, dense along each run */
 } tl_sink;
 
@@ -54,7 +54,8 @@ typedef struct {
   tl_sink sink;
   bool by_rows;
 
-  bool in_place; /* the output is an input too */
+  bool in_place;       /* the output is an input too */
+  bool outgrows_cache; /* it moves more bytes than a cache would keep */
   size_t scratch_bytes; /* for each thread */
   int result, spare;
   int step_count, uniform_count;
