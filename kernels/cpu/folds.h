@@ -103,7 +103,7 @@ ALWAYS_INLINE void search_strip(element *values, int64_t *positions, int64_t bef
     vector next = load_some(row, strip.columns);
     mask wins = ~(largest ? next <= best : next >= best) & ~IS_NAN(best);
     turn += 1;
-    best = choose(wins, next, best);
+    best = largest ? larger(best, next) : smaller(best, next);
     winners = (mask)choose(wins, (vector)turn, (vector)winners);
   }
   signed_element turns[LANES];

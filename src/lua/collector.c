@@ -17,7 +17,7 @@ enum {
   FINALIZER_NS = 100,        /* of a step's time, what is due to each tensor whenever it is freed */
   MOST_TO_SKIP = 32,
   STEP_BYTES_PER_NS = 256,   /* keeps steps to a small part of the time that filling memory takes */
-  BYTES_PER_HEAP_BYTE = 96, /* the same for full collections, up to the slack */
+  BYTES_PER_HEAP_BYTE = 256, /* the same for full collections, up to the slack */
   SLACK = 24 << 20,
   LEAST_HANDLES = 1024,
   HEAP_BYTES_PER_HANDLE = 128,
@@ -87,10 +87,14 @@ static void step(tlua_call *call, size_t heap) {
   pacing->low_bytes = tl_memory_live();
 }
 
+/* Filling this many bytes takes ten times as long as a full collection. */
+static bool dwarfs_heap(size_t bytes, size_t heap) { return bytes / 48 >= heap; }
+
 /* Steps put off Lua's own major collections, so a heap that has doubled gets one here. */
 static bool needs_full_collection(const tlua_state *state, size_t heap, size_t expected) {
   const tlua_pacing *pacing = &state->pacing;
   return tl_memory_live() + expected > pacing->settled_bytes + garbage_allowed(heap) ||
+         dwarfs_heap(expected, heap) ||
          state->handles > pacing->handle_limit || heap > 2 * pacing->heap_bytes;
 }
 
@@ -127,7 +131,8 @@ static inline void pace(tlua_call *call, size_t expected) {
 
 static size_t worth_expecting(tlua_pacing *pacing, size_t bytes) {
   if (bytes < pacing->step_bytes) return 0;
-  if (!pacing->promises_to_skip || bytes >= garbage_allowed(pacing->heap_bytes)) return bytes;
+  if (!pacing->promises_to_skip || dwarfs_heap(bytes, pacing->heap_bytes) ||
+      bytes >= garbage_allowed(pacing->heap_bytes)) return bytes;
   pacing->promises_to_skip--;
   return 0;
 }

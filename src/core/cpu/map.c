@@ -10,8 +10,8 @@ enum {
   GATHER_BYTES = 16 << 10, /* for all that a tile gathers */
   SMALLEST_TILE = 256,
   LONG_ROW_BYTES = 1024, /* from here, a kernel call for each row beats gathering */
-  PANEL_ROW_BYTES = 128, /* that a transposed input supplies from each of its own rows */
-  PANEL_BYTES = 32 << 10
+  PANEL_ROW_BYTES = 256, /* that a transposed input supplies from each of its own rows */
+  PANEL_BYTES = 128 << 10
 };
 
 /* An axis along which some input moves less than along the innermost, or 0 if there is none. */
