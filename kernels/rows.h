@@ -46,7 +46,7 @@ typedef enum {
   TL_FOLD_SUM, /* sums and products are carried in uint64 or float64 */
   TL_FOLD_PROD,
   TL_FOLD_SPREAD, /* the sum of squared deviations from the mean; floats only, in float64 */
-  TL_FOLD_MIN, /* the others in the element's own type */
+  TL_FOLD_MIN,    /* the others in the element's own type */
   TL_FOLD_MAX,
   TL_FOLD_ARGMIN,
   TL_FOLD_ARGMAX,

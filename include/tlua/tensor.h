@@ -251,8 +251,8 @@ int tl_op_arity(const tl_op *op);
  * its values are needed, and is then computed in one pass with the ops around it. */
 tl_status tl_map(const tl_op *op, const tl_operand *operands, tl_tensor **result);
 
-/* A tiny result can be packed into memory of the caller's, which spares allocating and releasing it.
- * It may be read, written and used as an operand while that memory lasts, and no view of it or
+/* A tiny result can be packed into memory of the caller's, which spares allocating and releasing
+ * it. It may be read, written and used as an operand while that memory lasts, and no view of it or
  * reference to it may last longer. tl_memory does not count it. */
 typedef struct {
   void *memory; /* aligned to 8 bytes */
@@ -262,7 +262,8 @@ typedef struct {
 /* Room for the likely result of an op on this tensor, or 0 if that is not worth packing. */
 size_t tl_room_beside(const tl_tensor *tensor);
 /* tl_map, with the result at the start of the room if it fits there. */
-tl_status tl_map_packed(const tl_op *op, const tl_operand *operands, tl_room room, tl_tensor **result);
+tl_status tl_map_packed(const tl_op *op, const tl_operand *operands, tl_room room,
+                        tl_tensor **result);
 
 typedef struct {
   double relative, absolute;

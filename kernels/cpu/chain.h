@@ -9,12 +9,13 @@
 #define EACH_VECTOR(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7)
 #define AS_PARAMETER(i) , UNUSED vector v##i
 #define AS_ARGUMENT(i) , v##i
-#define AS_ZERO(i) , (vector){0}
+#define AS_ZERO(i) \
+  , (vector) { 0 }
 
-#define STAGE(name)                                                                                \
-  void name(UNUSED const tl_stage *stage, UNUSED const uintptr_t *addresses, UNUSED size_t index,  \
+#define STAGE(name)                                                                               \
+  void name(UNUSED const tl_stage *stage, UNUSED const uintptr_t *addresses, UNUSED size_t index, \
             UNUSED bool streams EACH_VECTOR(AS_PARAMETER))
-#define NEXT(accumulator)                                                                          \
+#define NEXT(accumulator) \
   ((stage_code *)stage[1].code)(stage + 1, addresses, index, streams EACH_VECTOR(accumulator))
 #define PORT(i) ((element *)(addresses[stage->ports[i].value] + index * stage->ports[i].step))
 
@@ -49,7 +50,8 @@ static STAGE(store_stage) {
 static STAGE(prefetch_stage) {
   enum { DISTANCE = 2048, LINE_BYTES = 64 };
   const char *ahead = (const char *)PORT(0) + DISTANCE;
-  for (size_t i = 0, count = stage->count; i < count; i += LINE_BYTES) __builtin_prefetch(ahead + i);
+  for (size_t i = 0, count = stage->count; i < count; i += LINE_BYTES)
+    __builtin_prefetch(ahead + i);
   NEXT(AS_ARGUMENT);
 }
 
@@ -97,18 +99,18 @@ static void run_chain(const tl_stage *stages, const uintptr_t *addresses, size_t
 #define ON_BITS IGNORE
 #define ON_VECTOR(name, arity, rule, cost, formula) INLINE_IF_##cost(STAGES_##arity(name, formula))
 
-#define OP_STAGE(name, function, apply)                                                            \
-  static STAGE(name) {                                                                             \
-    vector (*const compute)(vector, vector) = function;                                            \
-    const element *group = PORT(0);                                                                \
-    EACH_VECTOR(apply)                                                                             \
-    NEXT(AS_ARGUMENT);                                                                             \
+#define OP_STAGE(name, function, apply)                 \
+  static STAGE(name) {                                  \
+    vector (*const compute)(vector, vector) = function; \
+    const element *group = PORT(0);                     \
+    EACH_VECTOR(apply)                                  \
+    NEXT(AS_ARGUMENT);                                  \
   }
 #define WITH_GROUP(i) v##i = compute(v##i, OF_GROUP(i));
 #define WITH_ELEMENT(i) v##i = compute(v##i, OF_ELEMENT(i));
-#define OP_STAGES(name, formula, first, second)                                                    \
-  static inline vector name(vector first, UNUSED vector second) { return formula; }                \
-  OP_STAGE(name##_group, name, WITH_GROUP)                                                         \
+#define OP_STAGES(name, formula, first, second)                                     \
+  static inline vector name(vector first, UNUSED vector second) { return formula; } \
+  OP_STAGE(name##_group, name, WITH_GROUP)                                          \
   OP_STAGE(name##_element, name, WITH_ELEMENT)
 #define STAGES_1(name, formula) OP_STAGES(name##_before, formula, a, b)
 #define STAGES_2(name, formula) STAGES_1(name, formula) OP_STAGES(name##_after, formula, b, a)
@@ -118,9 +120,10 @@ static void run_chain(const tl_stage *stages, const uintptr_t *addresses, size_t
 #undef STAGES_2
 
 #define CODE(stage) (tl_stage_code *)(stage)
-#define FORMS(name) {CODE(name##_group), CODE(name##_element)}
+#define FORMS(name) \
+  { CODE(name##_group), CODE(name##_element) }
 #define STAGES_1(name, formula) .as_first[TL_OP_##name] = FORMS(name##_before),
-#define STAGES_2(name, formula)                                                                    \
+#define STAGES_2(name, formula) \
   STAGES_1(name, formula).as_second[TL_OP_##name] = FORMS(name##_after),
 
 static const tl_chain_kernels chain = {

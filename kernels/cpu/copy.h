@@ -33,7 +33,8 @@ ALWAYS_INLINE line pick(const line *lines, int first, int step) {
   return picked;
 }
 
-/* The index-th line of the elements of some lines taken in turn. With one line, each is repeated. */
+/* The index-th line of the elements of some lines taken in turn. With one line, each is repeated.
+ */
 ALWAYS_INLINE line weave(const line *lines, int count, int channels, int index) {
   line woven = lines[0];
   UNROLLED for (int next = 1; next < (count > 1 ? count : 2); next++) {
@@ -54,7 +55,8 @@ ALWAYS_INLINE void pack_rows(transfer job, int channels, int columns) {
   for (ptrdiff_t next = 0; next < job.rows; next += SIDE) {
     ptrdiff_t row = SMALLER(next, job.rows - SIDE);
     line lines[MOST_CHANNELS];
-    UNROLLED for (int i = 0; i < columns; i++) lines[i] = load_line(job.from + row + i * job.from_column, SIDE);
+    UNROLLED for (int i = 0; i < columns; i++) lines[i] =
+        load_line(job.from + row + i * job.from_column, SIDE);
     UNROLLED for (int i = 0; i < channels; i++) {
       store_line(job.to + row * channels + i * SIDE, weave(lines, columns, channels, i), SIDE);
     }
@@ -66,7 +68,8 @@ ALWAYS_INLINE void unpack_rows(transfer job, int channels, int rows) {
   for (ptrdiff_t next = 0; next < job.columns; next += SIDE) {
     ptrdiff_t column = SMALLER(next, job.columns - SIDE);
     line lines[MOST_CHANNELS];
-    UNROLLED for (int i = 0; i < channels; i++) lines[i] = load_line(job.from + column * channels + i * SIDE, SIDE);
+    UNROLLED for (int i = 0; i < channels; i++) lines[i] =
+        load_line(job.from + column * channels + i * SIDE, SIDE);
     UNROLLED for (int row = 0; row < rows; row++) {
       store_line(job.to + row * job.to_row + column, pick(lines, row, channels), SIDE);
     }
@@ -79,14 +82,16 @@ ALWAYS_INLINE void mirror_rows(transfer job, int channels) {
   ptrdiff_t row = 0;
   line order;
   UNROLLED for (int lane = 0; lane < SIDE; lane++) {
-    order[lane] = (element)(lane < rows * channels ? lane + channels - 1 - 2 * (lane % channels) : lane);
+    order[lane] =
+        (element)(lane < rows * channels ? lane + channels - 1 - 2 * (lane % channels) : lane);
   }
   for (; rows && row * channels + SIDE <= job.rows * channels; row += rows) {
     line values = load_line(job.from - (channels - 1) + row * channels, SIDE);
     store_line(job.to + row * channels, PERMUTE(values, values, order), SIDE);
   }
   for (; row < job.rows; row++) {
-    UNROLLED for (int i = 0; i < channels; i++) job.to[row * channels + i] = job.from[row * channels - i];
+    UNROLLED for (int i = 0; i < channels; i++) job.to[row * channels + i] =
+        job.from[row * channels - i];
   }
 }
 
@@ -137,7 +142,8 @@ static void copy_any(transfer job) {
     job = (transfer){job.to,          job.from,     job.to_column, job.to_row,
                      job.from_column, job.from_row, job.columns,   job.rows};
   for (; job.rows--; job.to += job.to_row, job.from += job.from_row) {
-    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < job.columns; i++) job.to[i * job.to_column] = job.from[i * job.from_column];
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < job.columns; i++) job.to[i * job.to_column] =
+        job.from[i * job.from_column];
   }
 }
 
@@ -166,7 +172,8 @@ static void repeat_first_row(transfer job) {
 }
 
 static void copy_to_rows(transfer job) {
-  if (copy_with_channels(job, 2) || copy_with_channels(job, 3) || copy_with_channels(job, 4)) return;
+  if (copy_with_channels(job, 2) || copy_with_channels(job, 3) || copy_with_channels(job, 4))
+    return;
   if (job.from_row == 0 && job.to_row == job.columns && job.columns < LANES)
     repeat_first_row(job);
   else if (job.from_column == 1)

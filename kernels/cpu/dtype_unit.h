@@ -14,7 +14,7 @@
 #include "kernels/cpu/spread.h"
 #endif
 
-#define ON_SCALAR(name, arity, rule, cost, formula)                                                \
+#define ON_SCALAR(name, arity, rule, cost, formula) \
   [TL_OP_##name] = CALL(KERNEL, map_##name, arity, TYPES_##rule(element))
 #define ON_BITS ON_SCALAR
 #define ON_VECTOR ON_SCALAR

@@ -62,7 +62,8 @@ static void NAMED(each_row)(const tl_totals *totals, const tl_matrix *matrix) {
 ALWAYS_INLINE void NAMED(of_strip)(TOTAL *to, const TOTAL *old, tl_matrix matrix, size_t first) {
   const element *row = (const element *)matrix.data + first;
   TOTALS parts[4];
-  UNROLLED for (int k = 0; k < 4; k++) parts[k] = old ? (TOTALS)load_bytes(old + first + k * WIDTH) : NONE;
+  UNROLLED for (int k = 0; k < 4; k++) parts[k] =
+      old ? (TOTALS)load_bytes(old + first + k * WIDTH) : NONE;
   for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride) {
     UNROLLED for (int k = 0; k < 4; k++) parts[k] = COMBINE(parts[k], NAMED(read)(row + k * WIDTH));
   }
@@ -73,7 +74,8 @@ ALWAYS_INLINE void NAMED(of_few_columns)(TOTAL *to, const TOTAL *old, tl_matrix 
   for (size_t first = 0; first < matrix.columns; first += WIDTH) {
     const element *row = (const element *)matrix.data + first;
     size_t count = SMALLER(matrix.columns - first, WIDTH);
-    TOTALS part = old ? (TOTALS)load_first_bytes(old + first, count * sizeof(TOTAL), (bytes){0}) : NONE;
+    TOTALS part =
+        old ? (TOTALS)load_first_bytes(old + first, count * sizeof(TOTAL), (bytes){0}) : NONE;
     for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride)
       part = COMBINE(part, NAMED(read_first)(row, count));
     store_first_bytes(to + first, (bytes)part, count * sizeof(TOTAL));

@@ -31,8 +31,12 @@ ALWAYS_INLINE wide_totals load_widened(const element *from) {
 #if ELEMENT_IS(REAL)
 /* The instructions keep a NaN in a, and all ones is a NaN too. Only the instruction then waits
  * for a, which is the running total. */
-ALWAYS_INLINE vector smaller(vector a, vector b) { return (vector)((mask)NATIVE(min, min)(b, a) | IS_NAN(b)); }
-ALWAYS_INLINE vector larger(vector a, vector b) { return (vector)((mask)NATIVE(max, max)(b, a) | IS_NAN(b)); }
+ALWAYS_INLINE vector smaller(vector a, vector b) {
+  return (vector)((mask)NATIVE(min, min)(b, a) | IS_NAN(b));
+}
+ALWAYS_INLINE vector larger(vector a, vector b) {
+  return (vector)((mask)NATIVE(max, max)(b, a) | IS_NAN(b));
+}
 #else
 ALWAYS_INLINE vector smaller(vector a, vector b) { return choose(b < a, b, a); }
 ALWAYS_INLINE vector larger(vector a, vector b) { return choose(b > a, b, a); }
@@ -69,7 +73,8 @@ ALWAYS_INLINE bool beats(element value, element best, bool largest) {
 }
 
 ALWAYS_INLINE vector load_some(const element *from, size_t count) {
-  return count == LANES ? load(from) : (vector)load_first_bytes(from, count * sizeof(element), (bytes){0});
+  return count == LANES ? load(from)
+                        : (vector)load_first_bytes(from, count * sizeof(element), (bytes){0});
 }
 
 /* The row holds the value, or holds NaN only if the value is NaN. */
@@ -126,15 +131,17 @@ ALWAYS_INLINE void search_columns(const tl_totals *totals, tl_matrix matrix, boo
     int64_t before = totals->count + (int64_t)top;
     element *values = totals->values;
     for (; i + LANES <= matrix.columns; i += LANES)
-      search_strip(values + i, totals->positions + i, before, (tl_matrix){row + i, rows, LANES, matrix.stride}, largest);
+      search_strip(values + i, totals->positions + i, before,
+                   (tl_matrix){row + i, rows, LANES, matrix.stride}, largest);
     if (i < matrix.columns)
-      search_strip(values + i, totals->positions + i, before, (tl_matrix){row + i, rows, matrix.columns - i, matrix.stride}, largest);
+      search_strip(values + i, totals->positions + i, before,
+                   (tl_matrix){row + i, rows, matrix.columns - i, matrix.stride}, largest);
   }
 }
 
-#define SEARCH(name, search, largest)                                                          \
+#define SEARCH(name, search, largest)                                  \
   static void name(const tl_totals *totals, const tl_matrix *matrix) { \
-    search(totals, *matrix, largest);                                            \
+    search(totals, *matrix, largest);                                  \
   }
 SEARCH(argmin_each_row, search_rows, false)
 SEARCH(argmax_each_row, search_rows, true)

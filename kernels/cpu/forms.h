@@ -1,5 +1,5 @@
-/* Makes including ops/all.def call ON_SCALAR, ON_VECTOR or ON_BITS(name, arity, rule, cost, formula)
- * for each op that has a formula for this dtype. */
+/* Makes including ops/all.def call ON_SCALAR, ON_VECTOR or ON_BITS(name, arity, rule, cost,
+ * formula) for each op that has a formula for this dtype. */
 #ifndef TL_CPU_FORMS_H
 #define TL_CPU_FORMS_H
 

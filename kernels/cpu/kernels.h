@@ -91,7 +91,7 @@ typedef struct {
 typedef void tl_fold_kernel(const tl_totals *totals, const tl_matrix *matrix);
 
 typedef struct {
-  tl_fold_kernel *each_row;                  /* one total for each row */
+  tl_fold_kernel *each_row; /* one total for each row */
   tl_fold_kernel *each_column;
 } tl_folder;
 
@@ -107,7 +107,7 @@ typedef struct {
   tl_folder fold[TL_FOLD_COUNT];           /* not for the 16-bit floats */
   tl_source_kernel *make[TL_SOURCE_COUNT]; /* for the dtypes that source.h names */
   tl_copy_kernel *copy;                    /* for the unsigned dtypes */
-  const tl_chain_kernels *chain; /* for float32 and float64 */
+  const tl_chain_kernels *chain;           /* for float32 and float64 */
 } tl_dtype_kernels;
 
 typedef struct {

@@ -73,8 +73,10 @@
 /* The bits of a float are read where a float was written. */
 typedef unsigned_element __attribute__((may_alias)) float_bits;
 
-#define ON_SCALAR(name, arity, rule, cost, f) CALL(SCALAR_LOOP, map_##name, TYPES_##rule(element), f)
-#define ON_BITS(name, arity, rule, cost, f) CALL(SCALAR_LOOP, map_##name, TYPES_##rule(float_bits), f)
+#define ON_SCALAR(name, arity, rule, cost, f) \
+  CALL(SCALAR_LOOP, map_##name, TYPES_##rule(element), f)
+#define ON_BITS(name, arity, rule, cost, f) \
+  CALL(SCALAR_LOOP, map_##name, TYPES_##rule(float_bits), f)
 #define ON_VECTOR(name, arity, rule, cost, f) VECTOR_LOOP(map_##name, f)
 #include "kernels/ops/all.def"
 #undef ON_SCALAR

@@ -155,7 +155,8 @@ tl_shape tlua_list(const tlua_call *call, int index, const char *what) {
 void tlua_read_spread(const tlua_call *call, int position, const char *what, tl_shape *list) {
   list->ndim = call->count < position ? 0 : call->count - position + 1;
   if (list->ndim && lua_istable(call->L, position)) {
-    if (list->ndim > 1) tlua_expected(call, position + 1, "what follows a list", "a table of named options");
+    if (list->ndim > 1)
+      tlua_expected(call, position + 1, "what follows a list", "a table of named options");
     *list = tlua_list(call, position, what);
     return;
   }

@@ -41,7 +41,9 @@ static inline tl_tensor *tlua_tensor_of(const tlua_call *call, const tlua_handle
   return *handle->owner;
 }
 
-static inline bool tlua_is_weak(const tlua_call *call, int index) { return call->weak >> (index & 31) & 1; }
+static inline bool tlua_is_weak(const tlua_call *call, int index) {
+  return call->weak >> (index & 31) & 1;
+}
 
 /* Takes an argument's position, or a negative index. */
 static inline tl_tensor *tlua_tensor(const tlua_call *call, int index) {

@@ -108,7 +108,9 @@ int tlua_dispatch(lua_State *L, const tlua_function *function) {
   return run(L, &(tlua_task){function, NULL, lua_touserdata(L, lua_upvalueindex(TLUA_STATE))});
 }
 
-static int call_function(lua_State *L) { return run(L, lua_touserdata(L, lua_upvalueindex(TLUA_TASK))); }
+static int call_function(lua_State *L) {
+  return run(L, lua_touserdata(L, lua_upvalueindex(TLUA_TASK)));
+}
 
 void tlua_push_function(lua_State *L, tlua_task task, int own) {
   *(tlua_task *)lua_newuserdatauv(L, sizeof task, 0) = task;

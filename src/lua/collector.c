@@ -14,7 +14,7 @@
 
 enum {
   LEAST_STEP = 64 << 10,
-  FINALIZER_NS = 100,        /* of a step's time, what is due to each tensor whenever it is freed */
+  FINALIZER_NS = 100, /* of a step's time, what is due to each tensor whenever it is freed */
   MOST_TO_SKIP = 32,
   STEP_BYTES_PER_NS = 256,   /* keeps steps to a small part of the time that filling memory takes */
   BYTES_PER_HEAP_BYTE = 256, /* the same for full collections, up to the slack */
@@ -45,7 +45,8 @@ static bool may_collect(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) == 1; 
 
 /* Lua lets its own garbage grow to the size of the heap; a large heap allows tensors twice that. */
 static size_t garbage_allowed(size_t heap) {
-  return smaller(larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap), tl_memory_limit() / 4);
+  return smaller(larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap),
+                 tl_memory_limit() / 4);
 }
 
 /* Visits the pending tensors, and forgets the others. */
@@ -81,8 +82,10 @@ static void step(tlua_call *call, size_t heap) {
   tlua_pacing *pacing = &call->state->pacing;
   double start = tlua_clock(), handles = (double)call->state->handles;
   lua_gc(call->L, LUA_GCSTEP, 0);
-  double spent = (tlua_clock() - start) * 1e9 - (handles - (double)call->state->handles) * FINALIZER_NS;
-  size_t worth = smaller(spent > 0 ? (size_t)(spent * STEP_BYTES_PER_NS) : 0, 4 * pacing->step_bytes);
+  double spent =
+      (tlua_clock() - start) * 1e9 - (handles - (double)call->state->handles) * FINALIZER_NS;
+  size_t worth =
+      smaller(spent > 0 ? (size_t)(spent * STEP_BYTES_PER_NS) : 0, 4 * pacing->step_bytes);
   pacing->step_bytes = larger(smaller(worth, garbage_allowed(heap)), LEAST_STEP);
   pacing->low_bytes = tl_memory_live();
 }
@@ -94,8 +97,8 @@ static bool dwarfs_heap(size_t bytes, size_t heap) { return bytes / 48 >= heap; 
 static bool needs_full_collection(const tlua_state *state, size_t heap, size_t expected) {
   const tlua_pacing *pacing = &state->pacing;
   return tl_memory_live() + expected > pacing->settled_bytes + garbage_allowed(heap) ||
-         dwarfs_heap(expected, heap) ||
-         state->handles > pacing->handle_limit || heap > 2 * pacing->heap_bytes;
+         dwarfs_heap(expected, heap) || state->handles > pacing->handle_limit ||
+         heap > 2 * pacing->heap_bytes;
 }
 
 /* A step ages what it does not free, so early steps that free nothing grow rarer. */
@@ -132,7 +135,8 @@ static inline void pace(tlua_call *call, size_t expected) {
 static size_t worth_expecting(tlua_pacing *pacing, size_t bytes) {
   if (bytes < pacing->step_bytes) return 0;
   if (!pacing->promises_to_skip || dwarfs_heap(bytes, pacing->heap_bytes) ||
-      bytes >= garbage_allowed(pacing->heap_bytes)) return bytes;
+      bytes >= garbage_allowed(pacing->heap_bytes))
+    return bytes;
   pacing->promises_to_skip--;
   return 0;
 }
@@ -164,7 +168,8 @@ tl_status tlua_note_result(tlua_call *call, tl_status status) {
   if (!tl_is_pending(*owner)) return TL_OK;
   tlua_slot *slot = (tlua_slot *)owner;
   state->deferred++;
-  state->pacing.promised_bytes = (size_t)tl_size(slot->tensor) * tl_dtype_size(tl_dtype_of(slot->tensor));
+  state->pacing.promised_bytes =
+      (size_t)tl_size(slot->tensor) * tl_dtype_size(tl_dtype_of(slot->tensor));
   if (slot->is_listed) return TL_OK;
   slot->is_listed = true;
   slot->next_deferred = state->deferred_slots;

@@ -39,7 +39,9 @@ static void give_slot(tlua_call *call, tlua_handle *handle, int index) {
 }
 
 static bool has_no_slot(const tlua_handle *handle) { return (void *)handle->owner == handle + 1; }
-static bool holds_packed(const tlua_handle *handle) { return handle && has_no_slot(handle) && *handle->owner; }
+static bool holds_packed(const tlua_handle *handle) {
+  return handle && has_no_slot(handle) && *handle->owner;
+}
 
 static void unpack(tlua_call *call, tlua_handle *handle, int index) {
   for (bool is_retry = false;; is_retry = true) {

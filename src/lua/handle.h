@@ -9,7 +9,7 @@
 #include "state.h"
 
 typedef struct {
-  const char *tag; /* &tlua_handle_tag, which no script can write */
+  const char *tag;   /* &tlua_handle_tag, which no script can write */
   tl_tensor **owner; /* the start of a slot, unless the tensor is packed */
 } tlua_handle;
 

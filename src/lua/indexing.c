@@ -85,7 +85,8 @@ tl_status tlua_assign_key(tlua_call *call) {
 }
 
 /* The arguments after the tensor, but for the last `others`, as one list or spread. */
-static void read_positions(tlua_call *call, const tl_tensor *tensor, int others, tl_shape *positions) {
+static void read_positions(tlua_call *call, const tl_tensor *tensor, int others,
+                           tl_shape *positions) {
   call->count -= others;
   tlua_read_spread(call, 2, "a position", positions);
   call->count += others;

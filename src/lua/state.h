@@ -22,7 +22,7 @@ typedef struct {
 struct tlua_state {
   tlua_slot *free_slots;
   tlua_slot *deferred_slots; /* every slot whose tensor is pending, and some whose was */
-  size_t handles; /* not yet finalized */
+  size_t handles;            /* not yet finalized */
   bool closed;
   uint64_t deferred; /* pending results made so far */
   tlua_pacing pacing;
@@ -30,6 +30,11 @@ struct tlua_state {
 };
 
 /* The state's user values. */
-enum { TLUA_MODULE = 1, TLUA_SLOT_BLOCKS, TLUA_PACKED_METATABLE, TLUA_STATE_VALUES = TLUA_PACKED_METATABLE };
+enum {
+  TLUA_MODULE = 1,
+  TLUA_SLOT_BLOCKS,
+  TLUA_PACKED_METATABLE,
+  TLUA_STATE_VALUES = TLUA_PACKED_METATABLE
+};
 
 #endif

@@ -57,7 +57,8 @@ static void make_block(const make_job *job, int64_t first) {
 
 static void make_blocks(const void *job, tl_turn *turn) {
   do {
-    for (int64_t index = turn->begin; index < turn->end; index++) make_block(job, index * TL_SOURCE_BLOCK);
+    for (int64_t index = turn->begin; index < turn->end; index++)
+      make_block(job, index * TL_SOURCE_BLOCK);
   } while (tl_take_items(turn));
 }
 
@@ -68,4 +69,5 @@ static void make(const tl_source *source, tl_dtype dtype, const tl_tensor *outpu
               &job);
 }
 
-const tl_backend tl_cpu_backend = {shortcut, tl_cpu_map, tl_cpu_fold, tl_cpu_fold_run, make, tl_cpu_describe};
+const tl_backend tl_cpu_backend = {shortcut,        tl_cpu_map, tl_cpu_fold,
+                                   tl_cpu_fold_run, make,       tl_cpu_describe};

@@ -22,13 +22,19 @@ typedef struct {
 static reduction reduction_of(tl_fold fold, double divisor, tl_dtype dtype,
                               const tl_tensor *output) {
   tl_dtype wide = tl_is_float(dtype) ? TL_FLOAT64 : TL_UINT64;
-  return (reduction){fold,  divisor, &tl_cpu->dtypes[dtype]->fold[fold],
-                     dtype, fold <= TL_FOLD_SPREAD ? wide : dtype, output};
+  return (reduction){fold,
+                     divisor,
+                     &tl_cpu->dtypes[dtype]->fold[fold],
+                     dtype,
+                     fold <= TL_FOLD_SPREAD ? wide : dtype,
+                     output};
 }
 
 static bool finds_positions(const reduction *r) { return r->fold >= TL_FOLD_ARGMIN; }
 
-static bool has_second_array(const reduction *r) { return finds_positions(r) || r->fold == TL_FOLD_SPREAD; }
+static bool has_second_array(const reduction *r) {
+  return finds_positions(r) || r->fold == TL_FOLD_SPREAD;
+}
 
 static tl_totals totals_from(const reduction *r, tl_totals totals, int64_t index) {
   totals.values = (char *)totals.values + index * tl_width(r->total_dtype);
@@ -61,11 +67,13 @@ static void fold_matrix(const fold_job *job, const tl_totals *totals, tl_matrix 
                         bool each_row, char *spare) {
   const reduction *r = &job->reduction;
   if (job->plan.transposes) {
-    tl_patch to = {spare, (ptrdiff_t)matrix.rows, 1}, from = {(char *)matrix.data, 1, matrix.stride};
+    tl_patch to = {spare, (ptrdiff_t)matrix.rows, 1},
+             from = {(char *)matrix.data, 1, matrix.stride};
     tl_copy_kernel_for(tl_width(r->dtype))(&to, &from, matrix.columns, matrix.rows);
     matrix = (tl_matrix){spare, matrix.columns, matrix.rows, to.row_stride};
   }
-  (each_row != job->plan.transposes ? r->folder->each_row : r->folder->each_column)(totals, &matrix);
+  (each_row != job->plan.transposes ? r->folder->each_row : r->folder->each_column)(totals,
+                                                                                    &matrix);
 }
 
 static int64_t extent(const fold_job *job, const tl_tile *tile, int begin, int end) {
@@ -134,21 +142,25 @@ static void fold_unit(const fold_job *job, tl_worker *worker, tl_tile *tile, int
   if (plan->segments == 1) {
     totals = join_batch(job, waiting, first, count);
   } else {
-    tl_seek_tile(schedule->loop, &schedule->tiling, plan->reduced, segment_start(job, segment), tile);
+    tl_seek_tile(schedule->loop, &schedule->tiling, plan->reduced, segment_start(job, segment),
+                 tile);
     tiles = segment_start(job, segment + 1) - segment_start(job, segment);
   }
   for (int64_t left = tiles; left; left--) {
     tl_cursor values = tl_compute_tile(worker, tile);
     totals.count += fold_tile(job, totals, values, tile, worker->scratch + schedule->scratch_bytes);
-    if (plan->tiles_in_group > 1) tl_next_tile(schedule->loop, &schedule->tiling, plan->reduced, tile);
+    if (plan->tiles_in_group > 1)
+      tl_next_tile(schedule->loop, &schedule->tiling, plan->reduced, tile);
   }
   if (plan->segments == 1) return;
   tl_totals part = totals_from(r, job->parts, segment * r->output->size + first);
   memcpy(part.values, totals.values, (size_t)(count * tl_width(r->total_dtype)));
-  if (has_second_array(r)) memcpy(part.positions, totals.positions, (size_t)count * sizeof(int64_t));
+  if (has_second_array(r))
+    memcpy(part.positions, totals.positions, (size_t)count * sizeof(int64_t));
 }
 
-static void fold_units(const fold_job *job, tl_worker *worker, const tl_turn *turn, batch *waiting) {
+static void fold_units(const fold_job *job, tl_worker *worker, const tl_turn *turn,
+                       batch *waiting) {
   const tl_loop *loop = job->schedule.loop;
   const tl_tiling *tiling = &job->schedule.tiling;
   tl_axes slow = job->plan.slow, fast = job->plan.kept & ~slow;
@@ -237,7 +249,8 @@ tl_status tl_cpu_fold(const tl_program *program, tl_loop *loop, const tl_folding
   return TL_OK;
 }
 
-void tl_cpu_fold_run(tl_fold fold, double divisor, const tl_tensor *source, const tl_tensor *output) {
+void tl_cpu_fold_run(tl_fold fold, double divisor, const tl_tensor *source,
+                     const tl_tensor *output) {
   reduction r = reduction_of(fold, divisor, source->dtype, output);
   tl_element value;
   int64_t position;

@@ -36,7 +36,8 @@ static void move_axis(tl_loop *loop, tl_fold_plan *plan, int from, int to) {
 /* How many of the `count` axes from `first` on a tile of this size needs for a long row. */
 static int spanned(const tl_loop *loop, int first, int count, int64_t size) {
   int depth = 1;
-  for (int64_t inner = loop->lengths[first]; depth < count && inner < LONG_ROW && 2 * inner <= size; depth++)
+  for (int64_t inner = loop->lengths[first]; depth < count && inner < LONG_ROW && 2 * inner <= size;
+       depth++)
     inner *= loop->lengths[first + depth];
   return depth;
 }

@@ -115,7 +115,8 @@ static void survey_memory(tl_schedule *schedule) {
   schedule->in_place = false;
   for (int i = 0; i < loop->input_count; i++) {
     schedule->in_place |= writes && loop->inputs[i].data == loop->output.data;
-    if (i == 0 || inputs[i]->storage != inputs[i - 1]->storage) bytes += (double)tl_bytes_of(inputs[i]);
+    if (i == 0 || inputs[i]->storage != inputs[i - 1]->storage)
+      bytes += (double)tl_bytes_of(inputs[i]);
   }
   if (writes && !schedule->in_place) bytes += (double)loop->size * loop->output.width;
   schedule->outgrows_cache = bytes >= CACHE_BYTES;
@@ -123,7 +124,8 @@ static void survey_memory(tl_schedule *schedule) {
 
 static void place_leaf(tl_schedule *schedule, const tl_value *value, int index, bool may_repeat) {
   if (value->kind == TL_VALUE_CONSTANT) {
-    schedule->places[index] = in_scratch(schedule, TL_PLACE_CONSTANT, tl_width(value->dtype), schedule->group);
+    schedule->places[index] =
+        in_scratch(schedule, TL_PLACE_CONSTANT, tl_width(value->dtype), schedule->group);
     return;
   }
   const tl_access *input = &schedule->loop->inputs[value->input];
@@ -154,9 +156,11 @@ void tl_complete_schedule(tl_schedule *schedule) {
   }
   tl_value copy = {TL_VALUE_CAST, last->dtype, 1, last->dtype, .operands = {program->count - 1}};
   if (needs_copy) add_step(schedule, &free, &copy, schedule->result);
-  schedule->places[schedule->spare] = in_scratch(schedule, TL_PLACE_GROUP, tl_width(last->dtype), 3 * schedule->group);
+  schedule->places[schedule->spare] =
+      in_scratch(schedule, TL_PLACE_GROUP, tl_width(last->dtype), 3 * schedule->group);
   bool has_groups = schedule->tiling.size >= schedule->group;
-  bool is_one_call = schedule->step_count == 1 && !schedule->by_rows && (schedule->in_place || !schedule->outgrows_cache);
+  bool is_one_call = schedule->step_count == 1 && !schedule->by_rows &&
+                     (schedule->in_place || !schedule->outgrows_cache);
   if (has_groups && !is_read && !is_one_call) tl_build_chain(schedule);
 }
 
@@ -168,7 +172,8 @@ double tl_nanoseconds(const tl_schedule *schedule) {
     const tl_value *value = &program->values[index];
     double each = value->kind == TL_VALUE_OP ? 0.3 * tl_ops[value->opcode].cost : 0.6;
     if (value->kind == TL_VALUE_INPUT && schedule->places[index].kind == TL_PLACE_TILE) each = 1.5;
-    if (value->kind != TL_VALUE_CONSTANT || program->count == 1) cost += each * tl_width(value->dtype);
+    if (value->kind != TL_VALUE_CONSTANT || program->count == 1)
+      cost += each * tl_width(value->dtype);
   }
   return cost / LINE * (double)schedule->loop->size;
 }

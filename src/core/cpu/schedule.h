@@ -1,7 +1,7 @@
 /* A program bound to kernels and to a tiling: where each value lives, and which kernel makes it.
  *
- * A tile is computed in runs, either one for it all or one for each step along its last axis, and a run in
- * groups of a few vectors, by a chain. Kernels see only unit strides: an input that is not
+ * A tile is computed in runs, either one for it all or one for each step along its last axis, and a
+ * run in groups of a few vectors, by a chain. Kernels see only unit strides: an input that is not
  * contiguous along a run, or constant along it, is gathered first. */
 #ifndef TL_CPU_SCHEDULE_H
 #define TL_CPU_SCHEDULE_H
@@ -54,8 +54,8 @@ typedef struct {
   tl_sink sink;
   bool by_rows;
 
-  bool in_place;       /* the output is an input too */
-  bool outgrows_cache; /* it moves more bytes than a cache would keep */
+  bool in_place;        /* the output is an input too */
+  bool outgrows_cache;  /* it moves more bytes than a cache would keep */
   size_t scratch_bytes; /* for each thread */
   int result, spare;
   int step_count, uniform_count;

@@ -4,12 +4,15 @@
 
 #include <string.h>
 
-static char *address_of(const tl_worker *worker, int value) { return (char *)worker->addresses[value]; }
+static char *address_of(const tl_worker *worker, int value) {
+  return (char *)worker->addresses[value];
+}
 
 static inline void point_at(tl_worker *worker, int value, const void *data) {
   const tl_place *place = &worker->schedule->places[value];
   if (place->is_filled)
-    tl_cpu->fill(address_of(worker, value), (size_t)worker->schedule->group * place->width, data, place->width);
+    tl_cpu->fill(address_of(worker, value), (size_t)worker->schedule->group * place->width, data,
+                 place->width);
   else
     worker->addresses[value] = (uintptr_t)data;
 }
@@ -29,12 +32,14 @@ void tl_start_worker(tl_worker *worker, const tl_schedule *schedule, char *scrat
 static void run_step(const tl_worker *worker, const tl_step *step, int64_t count) {
   const void *operands[TL_MAX_OPERANDS];
   for (int i = 0; i < TL_MAX_OPERANDS; i++) operands[i] = address_of(worker, step->operands[i]);
-  tl_cpu->apply(step->kernel, address_of(worker, step->result), operands, step->repeated, (size_t)count);
+  tl_cpu->apply(step->kernel, address_of(worker, step->result), operands, step->repeated,
+                (size_t)count);
 }
 
 static void run_groups(const tl_worker *worker, size_t begin, size_t end, bool streams) {
   const tl_schedule *schedule = worker->schedule;
-  schedule->chain->run(schedule->stages, worker->addresses, begin, end, (size_t)schedule->group, streams);
+  schedule->chain->run(schedule->stages, worker->addresses, begin, end, (size_t)schedule->group,
+                       streams);
 }
 
 /* Computes one group into the second or third part of the spare place, and returns where it is. */
@@ -91,7 +96,8 @@ static bool is_held(const tl_gathered *held, const char *data, const tl_tile *ti
 static tl_cursor cursor_of(const tl_worker *worker, int value, const tl_access *access, char *data,
                            int64_t length) {
   const tl_place *place = &worker->schedule->places[value];
-  if (place->kind == TL_PLACE_TILE) return (tl_cursor){worker->scratch + place->offset, length * place->width};
+  if (place->kind == TL_PLACE_TILE)
+    return (tl_cursor){worker->scratch + place->offset, length * place->width};
   return (tl_cursor){data, access->strides[worker->schedule->tiling.depth - 1] * place->width};
 }
 
@@ -125,7 +131,8 @@ tl_cursor tl_compute_tile(tl_worker *worker, const tl_tile *tile) {
   const tl_schedule *schedule = worker->schedule;
   const tl_loop *loop = schedule->loop;
   int64_t length = 1;
-  for (int axis = 0; axis < schedule->tiling.depth - schedule->by_rows; axis++) length *= tile->lengths[axis];
+  for (int axis = 0; axis < schedule->tiling.depth - schedule->by_rows; axis++)
+    length *= tile->lengths[axis];
   for (int input = 0; input < loop->input_count; input++) fetch_input(worker, input, tile, length);
   if (!schedule->step_count) return worker->inputs[0];
   char *output = schedule->sink == TL_SINK_DENSE ? NULL : tl_tile_data(loop, &loop->output, tile);

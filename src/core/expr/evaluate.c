@@ -199,7 +199,8 @@ static tl_status defer(const tl_call *given, const tl_tensor *result) {
   return status;
 }
 
-__attribute__((noinline)) static tl_status compute_broadcast(const tl_call *call, tl_room room, tl_tensor **result) {
+__attribute__((noinline)) static tl_status compute_broadcast(const tl_call *call, tl_room room,
+                                                             tl_tensor **result) {
   tl_layout layout;
   int64_t size;
   TL_TRY(result_layout(call, &layout, &size));
@@ -229,6 +230,7 @@ tl_status tl_compute(const tl_call *call, tl_room room, tl_tensor **result) {
   const tl_tensor *model = small_model(call);
   if (!model) return compute_broadcast(call, room, result);
   tl_tensor *made;
-  TL_TRY(tl_tensor_in(room, model->lengths, tl_strides_of(model), model->ndim, call->result, &made));
+  TL_TRY(
+      tl_tensor_in(room, model->lengths, tl_strides_of(model), model->ndim, call->result, &made));
   return run_into(call, made, result);
 }

@@ -59,7 +59,8 @@ static void folded_layout(const tl_tensor *source, tl_over over, const int *axes
   }
 }
 
-__attribute__((noinline)) static tl_status fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
+__attribute__((noinline)) static tl_status
+fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
   tl_call read = tl_copy_call(source, call->works_in);
   int axes[TL_MAX_AXES], count = list_axes(call, source, axes);
   tl_folding folding = group_axes(call, axes, count);

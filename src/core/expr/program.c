@@ -54,7 +54,8 @@ static int argument(compiler *state, const tl_argument *given) {
 
 static int product(tl_program *program, int a, int b) {
   tl_dtype dtype = program->values[a].dtype;
-  return append(program, (tl_value){TL_VALUE_OP, dtype, 2, dtype, .opcode = TL_OP_mul, .operands = {a, b}});
+  return append(program,
+                (tl_value){TL_VALUE_OP, dtype, 2, dtype, .opcode = TL_OP_mul, .operands = {a, b}});
 }
 
 /* The products that the kernel of pow would make, without its tests of the exponent. */

@@ -4,7 +4,8 @@
 #include "ops/resolve.h"
 #include "tensor/geometry.h"
 
-tl_status tl_map_packed(const tl_op *op, const tl_operand *operands, tl_room room, tl_tensor **result) {
+tl_status tl_map_packed(const tl_op *op, const tl_operand *operands, tl_room room,
+                        tl_tensor **result) {
   tl_resolved resolved;
   TL_TRY(tl_resolve(op, operands, &resolved));
   tl_status status = tl_compute(&resolved.call, room, result);

@@ -84,7 +84,8 @@ static tl_status infer_length(const tl_tensor *tensor, const tl_shape *wanted, t
   for (int axis = 0; axis < shape->ndim && axis < TL_MAX_AXES; axis++) {
     if (shape->lengths[axis] != -1) continue;
     if (unknown)
-      return tl_invalid("only one length may be -1, got %s", tl_list_text(wanted->lengths, wanted->ndim).text);
+      return tl_invalid("only one length may be -1, got %s",
+                        tl_list_text(wanted->lengths, wanted->ndim).text);
     unknown = &shape->lengths[axis];
     *unknown = 1;
   }

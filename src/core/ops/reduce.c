@@ -29,8 +29,8 @@ static tl_status fold(tl_fold_call call, const tl_tensor *tensor, tl_tensor **re
                       : fold_nothing(&call, tensor, result);
 }
 
-tl_status tl_float_fold(tl_fold kind, const tl_tensor *tensor, tl_over over, double divisor, tl_dtype dtype,
-                         tl_tensor **result) {
+tl_status tl_float_fold(tl_fold kind, const tl_tensor *tensor, tl_over over, double divisor,
+                        tl_dtype dtype, tl_tensor **result) {
   tl_dtype works_in = tl_working_dtype(tl_float_dtype(tensor->dtype));
   return fold((tl_fold_call){kind, over, works_in, dtype, divisor}, tensor, result);
 }
@@ -61,7 +61,7 @@ tl_status tl_reduce(tl_reduction reduction, const tl_tensor *tensor, tl_over ove
   case TL_COUNT_NONZERO: return fold(CALL(SUM, TL_BOOL, TL_INT64), tensor, result);
   case TL_MEAN:
     return tl_float_fold(TL_FOLD_SUM, tensor, over, (double)tl_reduced_count(tensor, over.axes),
-                          tl_float_dtype(dtype), result);
+                         tl_float_dtype(dtype), result);
   }
 #undef CALL
   return tl_invalid("there is no reduction %d", reduction);

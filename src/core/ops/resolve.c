@@ -76,8 +76,7 @@ static bool can_overflow(tl_dtype dtype) {
 
 /* A weak integer outside the dtype is an error, unless the answer is still well defined. */
 static tl_status fit_weak(const tl_operand *operand, tl_call *call) {
-  if (kind_of(operand) != TL_INTEGER || !can_overflow(call->dtype))
-    return TL_OK;
+  if (kind_of(operand) != TL_INTEGER || !can_overflow(call->dtype)) return TL_OK;
   bool found = !operand->tensor && !tl_integer_fits(call->dtype, operand->number.integer);
   tl_text misfit;
   if (found) misfit = tl_scalar_text(operand->number);

@@ -20,9 +20,11 @@ static tl_operand dropping_axes(tl_recipe *r, tl_operand kept, tl_over over) {
   return tl_keep(r, tl_squeeze(kept.tensor, over.axes, tl_next(r)));
 }
 
-static tl_status variance(const tl_tensor *tensor, tl_over over, double correction, tl_dtype dtype, tl_tensor **result) {
+static tl_status variance(const tl_tensor *tensor, tl_over over, double correction, tl_dtype dtype,
+                          tl_tensor **result) {
   double count = (double)tl_reduced_count(tensor, over.axes);
-  return tl_float_fold(TL_FOLD_SPREAD, tensor, over, count < correction ? 0 : count - correction, dtype, result);
+  return tl_float_fold(TL_FOLD_SPREAD, tensor, over, count < correction ? 0 : count - correction,
+                       dtype, result);
 }
 
 static tl_status finish_like(tl_recipe *r, tl_operand last, const tl_tensor *tensor,
@@ -112,7 +114,8 @@ tl_status tl_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) 
   tl_operand powers = tl_step1(r, TL_OP_exp, below_peaks(r, tensor, axes));
   if (!r->status) r->status = tl_eval(powers.tensor);
   tl_operand total = tl_reduce_step(r, TL_SUM, powers, (tl_over){axes, true});
-  if (!r->status) r->status = tl_map_into(powers.tensor, &tl_ops[TL_OP_div], (tl_operand[]){powers, total});
+  if (!r->status)
+    r->status = tl_map_into(powers.tensor, &tl_ops[TL_OP_div], (tl_operand[]){powers, total});
   return finish_like(r, powers, tensor, result);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
   void (*abandon)(tl_node *pending);
   tl_reader *readers;
   uint32_t reader_count;
-  bool is_packed; /* in memory that may go at any time between calls */
+  bool is_packed;           /* in memory that may go at any time between calls */
   alignas(8) char inside[]; /* the elements, if they are few */
 } tl_storage;
 

@@ -134,7 +134,8 @@ size_t tl_room_beside(const tl_tensor *tensor) {
 /* A packed tensor has a reference that nobody releases. */
 static bool pack(tl_tensor *tensor, size_t room) {
   if (tl_bytes_of(tensor) > room) return false;
-  tl_storage *storage = tensor->storage = (tl_storage *)((char *)tensor + struct_bytes(tensor->ndim));
+  tl_storage *storage = tensor->storage =
+      (tl_storage *)((char *)tensor + struct_bytes(tensor->ndim));
   *storage = (tl_storage){1, storage->inside, tl_bytes_of(tensor), .is_packed = true};
   tensor->references++;
   tl_local.work.allocations++;
