@@ -23,7 +23,7 @@ typedef __m256 vector;
 typedef float vector __attribute__((vector_size(16)));
 #endif
 
-enum { PASSES = 11, HUGE_PAGE = 2 << 20, READ_STREAMS = 4 };
+enum { PASSES = 31, AHEAD = 2048 / sizeof(vector), HUGE_PAGE = 2 << 20, READ_STREAMS = 4 };
 
 typedef struct {
   vector *a, *b, *result;
@@ -42,14 +42,20 @@ static void read_all(arrays data) {
   for (size_t lane = 0; lane < sizeof total / sizeof(float); lane++) sink = total[lane];
 }
 
+static inline vector read_ahead(const vector *from) {
+  __builtin_prefetch(from + AHEAD);
+  return *from;
+}
+
 static void copy(arrays data) {
 #pragma omp for nowait
-  for (size_t i = 0; i < data.count; i++) data.result[i] = data.a[i] + 1.5f;
+  for (size_t i = 0; i < data.count; i++) data.result[i] = read_ahead(&data.a[i]) + 1.5f;
 }
 
 static void add(arrays data) {
 #pragma omp for nowait
-  for (size_t i = 0; i < data.count; i++) data.result[i] = data.a[i] + data.b[i];
+  for (size_t i = 0; i < data.count; i++)
+    data.result[i] = read_ahead(&data.a[i]) + read_ahead(&data.b[i]);
 }
 
 static void update(arrays data) {
@@ -60,13 +66,14 @@ static void update(arrays data) {
 #ifdef STREAM
 static void copy_streaming(arrays data) {
 #pragma omp for nowait
-  for (size_t i = 0; i < data.count; i++) STREAM(&data.result[i], data.a[i] + 1.5f);
+  for (size_t i = 0; i < data.count; i++) STREAM(&data.result[i], read_ahead(&data.a[i]) + 1.5f);
   _mm_sfence();
 }
 
 static void add_streaming(arrays data) {
 #pragma omp for nowait
-  for (size_t i = 0; i < data.count; i++) STREAM(&data.result[i], data.a[i] + data.b[i]);
+  for (size_t i = 0; i < data.count; i++)
+    STREAM(&data.result[i], read_ahead(&data.a[i]) + read_ahead(&data.b[i]));
   _mm_sfence();
 }
 #endif

@@ -246,10 +246,10 @@ end)
 
 describe("deferred work", function()
   it("is described, and not done, by explain", function()
-    local a, text = ramp()
+    local a = ramp()
     local result = (a * 2 + 1):sqrt()
     local before = tl.counters()
-    text = tl.explain(result)
+    local text = tl.explain(result)
     assert.same(before, tl.counters())
     for _, part in ipairs {"float64 {20000}", "3 ops in 1 pass", "mul(", "add(", "sqrt("} do
       assert.matches(part, text, 1, true)

@@ -110,7 +110,8 @@ describe("any other key", function()
   end)
 
   it("that is text which cannot be read is quoted", function()
-    for _, text in ipairs {"", "1,", "1,,2", "1:2:3:4", "1.5", "1 2", "a:b", "..", "[1]", "newer, 1"} do
+    local texts = {"", "1,", "1,,2", "1:2:3:4", "1.5", "1 2", "a:b", "..", "[1]", "newer, 1"}
+    for _, text in ipairs(texts) do
       expect.refused(function() return matrix[text] end, '"' .. text .. '"')
     end
   end)

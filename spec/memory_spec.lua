@@ -46,7 +46,8 @@ for _, mode in ipairs {"incremental", "generational"} do
       for _, loop in ipairs(LOOPS) do
         it("a loop of " .. loop[1] .. " is bounded", function()
           local code = loop.code:gsub("SLOWDOWN", sanitized and "6" or "1")
-          local peak, resident = expect.output(MEASURE:format(mode, heap, code)):match("(%d+)\t(%d+)")
+          local output = expect.output(MEASURE:format(mode, heap, code))
+          local peak, resident = output:match("(%d+)\t(%d+)")
           -- As with Lua's own garbage, the allowance grows with the heap.
           local allowed = loop.megabytes + 2.1 * heap
           expect.at_most(tonumber(peak) / MB, allowed, "MB of tensors")
@@ -91,7 +92,7 @@ describe("the collector", function()
 end)
 
 describe("tl.memory", function()
-  it_prints("follows a buffer from live to cached, and remembers the peak", "8 8 0\n0 8 8\n0 0 8", [[
+  it_prints("follows a buffer from live to cached, and keeps the peak", "8 8 0\n0 8 8\n0 0 8", [[
     local function report()
       local use = tl.memory()
       print(("%d %d %d"):format(use.live >> 20, use.peak >> 20, use.cached >> 20))

@@ -31,7 +31,8 @@ describe("over all axes, the first and the last,", function()
   } do
     it(name .. " gives a Lua value, or a tensor without the axis", function()
       local reduce = tl[name]
-      assert.same({type(want[1]), false}, {type(reduce(matrix)), tl.is_tensor(reduce(matrix, 1, 2))})
+      assert.same({type(want[1]), false},
+        {type(reduce(matrix)), tl.is_tensor(reduce(matrix, 1, 2))})
       expect.near(reduce(matrix), want[1])
       expect.near(reduce(matrix, {2, 1}), want[1])
       expect.near(reduce(matrix, 1), want[2])
@@ -110,6 +111,20 @@ it("narrow floats do not overflow on the way to a result that fits", function()
   assert.same({5000, 500}, {halves:norm(), halves:std()})
   expect.plain(tl.full({100, dtype = "float16"}, 60000):mean(), 60000.0)
   expect.near(tl.tensor {3e30, 4e30, dtype = "float32"}:norm(), 5e30, 1e24)
+end)
+
+it("a NaN in one row leaves the norms of the others right", function()
+  for _, size in ipairs {1e200, 1e-200} do
+    expect.near(tl.tensor {{3 * size, 4 * size}, {0 / 0, 1}}:norm {axis = 2}[1] / size, 5)
+  end
+end)
+
+it("a sum has the same bits whether its source is pending or stored", function()
+  for _, length in ipairs {2000, 2048, 2049, 3073, 4000} do
+    local row = (tl.range(4 * length):sin():reshape(4, length) * 2)[1]
+    assert.equal(row:sum(), row:sum())
+    assert.equal(row:var(), row:var {keepdims = true}:item())
+  end
 end)
 
 it("logsumexp copes with large values and infinities", function()

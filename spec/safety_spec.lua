@@ -80,14 +80,18 @@ end
 
 local function arguments()
   local list = {n = pick {0, 1, 1, 2, 2, 2, 3, 3, 4}}
-  for i = 1, list.n do list[i] = i == 1 and math.random(3) > 1 and pick(TENSORS)() or argument(1) end
+  for i = 1, list.n do
+    list[i] = i == 1 and math.random(3) > 1 and pick(TENSORS)() or argument(1)
+  end
   return list
 end
 
 local function every_function()
   local functions = {}
   for name, value in pairs(tl) do
-    if type(value) == "function" and not LEFT_OUT[name] then table.insert(functions, {name, value}) end
+    if type(value) == "function" and not LEFT_OUT[name] then
+      table.insert(functions, {name, value})
+    end
   end
   for _, code in ipairs {"return a[b]", "a[b] = c", "return a + b", "return a // b", "return ~a",
     "return a << b", "return a == b", "return a < b", "return #a", "return pairs(a)(a, b)",

@@ -90,7 +90,7 @@ def fit(target, dtype, low, high, above, below):
 
 for name in sys.argv[1:] or TABLES:
     target, *shapes = TABLES[name]
-    for dtype, shape in zip((np.float32, np.float64), shapes):
+    for dtype, shape in zip((np.float32, np.float64), shapes, strict=True):
         *tables, error = fit(target, dtype, *shape)
         print(f"/* {name}, {dtype.__name__}: within 2^{np.log2(float(error)):.1f} */")
         for table in tables[: 1 + (shape[-1] > 1)]:

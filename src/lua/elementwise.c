@@ -54,7 +54,7 @@ static tl_status apply(tlua_call *call, const tl_op *op, const int *indices) {
   const tl_tensor *largest = fetch_tensors(call, &given);
   if (call->function->receiver == TLUA_WRITES) {
     lua_pushvalue(call->L, 1);
-    return tl_map_into(given.operands[0].tensor, op, given.operands);
+    return tl_map_into(tlua_tensor(call, 1), op, given.operands);
   }
   tl_room room;
   tl_tensor **result = tlua_push_packed(call, largest ? tl_room_beside(largest) : 0, &room);

@@ -119,7 +119,7 @@ static tl_status store_tensor(reader *r, int depth) {
 static tl_status store(reader *r, int depth) {
   lua_State *L = r->call->L;
   if (tlua_to_scalar(L, -1, &r->batch[r->waiting])) return ++r->waiting == BATCH ? flush(r) : TL_OK;
-  if (!lua_istable(L, -1)) return store_tensor(r, depth);
+  if (depth == r->shape.ndim || !lua_istable(L, -1)) return store_tensor(r, depth);
   for (r->path[depth] = 1; r->path[depth] <= r->shape.lengths[depth]; r->path[depth]++) {
     lua_rawgeti(L, -1, r->path[depth]);
     TLUA_TRY(store(r, depth + 1));

@@ -13,6 +13,8 @@ enum {
   SEGMENT_DEPTH = 128   /* and the fewest for each of its totals */
 };
 
+_Static_assert(TILE_BYTES / sizeof(double) >= TL_SHORT_FOLD, "a short fold is one tile");
+
 static tl_axes axes_between(int begin, int end) {
   return ((tl_axes)1 << end) - ((tl_axes)1 << begin);
 }

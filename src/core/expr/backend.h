@@ -16,6 +16,8 @@ typedef struct {
   double divisor; /* of each float total */
 } tl_folding;
 
+enum { TL_SHORT_FOLD = 2048 }; /* the most elements that fold_run takes */
+
 typedef struct {
   /* Runs a call at once if it is so small and plain that planning would cost more than the work. */
   bool (*shortcut)(const tl_call *call, const tl_tensor *output);

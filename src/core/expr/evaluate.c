@@ -33,17 +33,20 @@ static const tl_node *find_reused(const tl_call *call, int root_uses, bool seale
 }
 
 /* Kept out of line, so that its graph is off the stack while the caller recurses. */
-__attribute__((noinline)) static const tl_node *next_to_store(const tl_call *call,
-                                                              const tl_node *root) {
+__attribute__((noinline)) static const tl_node *next_to_store(const tl_call *call, int root_uses,
+                                                              bool sealed) {
   tl_graph seen;
   seen.count = 0;
-  return find_reused(call, root ? root->uses : 0, root != NULL, &seen);
+  return find_reused(call, root_uses, sealed, &seen);
 }
 
-const tl_node *tl_stored_before(const tl_node *node) { return next_to_store(&node->call, node); }
+const tl_node *tl_stored_before(const tl_node *node) {
+  return next_to_store(&node->call, node->uses, true);
+}
 
 static tl_status store_reused(const tl_call *call, const tl_node *root) {
-  for (const tl_node *node; (node = next_to_store(call, root));) TL_TRY(tl_eval(node->whole));
+  for (const tl_node *node; (node = root ? tl_stored_before(root) : next_to_store(call, 0, false));)
+    TL_TRY(tl_eval(node->whole));
   return TL_OK;
 }
 

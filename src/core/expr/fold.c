@@ -77,8 +77,9 @@ fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **resu
   return tl_hand_over(tl_backend_of(source)->fold(&program, &loop, &folding, made), made, result);
 }
 
+/* Every back end's plan folds so few elements as one run too, and so gives the same bits. */
 static bool is_one_short_run(const tl_fold_call *call, const tl_tensor *source) {
-  return source->size < TL_DEFER_FROM && source->contiguous && !tl_node_of(source) &&
+  return source->size <= TL_SHORT_FOLD && source->contiguous && !tl_node_of(source) &&
          source->dtype == call->works_in && !call->over.keepdims &&
          call->over.axes == ((tl_axes)1 << source->ndim) - 1;
 }

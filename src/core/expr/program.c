@@ -6,8 +6,7 @@
 typedef struct {
   tl_program *program;
   const tl_graph *graph;
-  int node_values[TL_MAX_NODES];
-  int input_values[TL_MAX_LEAVES];
+  uint16_t node_values[TL_MAX_NODES];
 } compiler;
 
 static int append(tl_program *program, tl_value value) {
@@ -26,15 +25,15 @@ static int cast(tl_program *program, int source, tl_dtype dtype) {
   return append(program, (tl_value){TL_VALUE_CAST, dtype, 1, from, .operands = {source}});
 }
 
-static int input(compiler *state, const tl_tensor *tensor) {
-  tl_program *program = state->program;
-  for (int i = 0; i < program->input_count; i++)
-    if (tl_same_view(program->inputs[i], tensor)) return state->input_values[i];
+static int input(tl_program *program, const tl_tensor *tensor) {
+  for (int i = 0; i < program->count; i++) {
+    const tl_value *value = &program->values[i];
+    if (value->kind == TL_VALUE_INPUT && tl_same_view(program->inputs[value->input], tensor))
+      return i;
+  }
   int place = program->input_count++;
   program->inputs[place] = tensor;
-  state->input_values[place] =
-      append(program, (tl_value){TL_VALUE_INPUT, tensor->dtype, .input = place});
-  return state->input_values[place];
+  return append(program, (tl_value){TL_VALUE_INPUT, tensor->dtype, .input = place});
 }
 
 static int computed(const compiler *state, const tl_node *node) {
@@ -48,7 +47,7 @@ static int argument(compiler *state, const tl_argument *given) {
     return append(state->program,
                   (tl_value){TL_VALUE_CONSTANT, given->dtype, .constant = given->constant});
   const tl_node *node = tl_node_of(given->tensor);
-  int value = node ? computed(state, node) : input(state, given->tensor);
+  int value = node ? computed(state, node) : input(state->program, given->tensor);
   return cast(state->program, value, given->dtype);
 }
 
@@ -83,9 +82,7 @@ static int compile_call(compiler *state, const tl_call *call) {
 }
 
 void tl_compile(const tl_call *call, const tl_graph *graph, tl_dtype dtype, tl_program *program) {
-  compiler state;
-  state.program = program;
-  state.graph = graph;
+  compiler state = {program, graph, {0}};
   program->count = program->input_count = 0;
   for (int i = 0; i < graph->count; i++)
     state.node_values[i] = compile_call(&state, &graph->nodes[i]->call);

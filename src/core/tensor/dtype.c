@@ -59,12 +59,11 @@ static tl_dtype promote_to_float(tl_dtype real, tl_dtype other) {
 tl_status tl_promote(tl_dtype a, tl_dtype b, tl_dtype *common) {
   /* The rows run from bool through signed and unsigned integers to floats, each by width. */
   tl_dtype early = a < b ? a : b, late = a < b ? b : a;
-  if (early == late || early == TL_BOOL)
+  bool is_same_sort = !tl_is_float(late) && tl_is_unsigned(early) == tl_is_unsigned(late);
+  if (early == late || early == TL_BOOL || is_same_sort)
     *common = late;
   else if (tl_is_float(late))
     *common = promote_to_float(late, early);
-  else if (tl_is_unsigned(early) == tl_is_unsigned(late))
-    *common = late;
   else if (late == TL_UINT64)
     return tl_invalid("no dtype holds both %s and %s; convert one with astype", tl_dtype_name(a),
                       tl_dtype_name(b));
