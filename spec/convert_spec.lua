@@ -94,7 +94,9 @@ describe("the questions", function()
   it("is_tensor takes anything", function()
     assert.is_true(tl.is_tensor(matrix))
     assert.is_false(tl.is_tensor(nil))
-    for _, other in ipairs {1, "a", {1}, {x = 1}, io.stdout} do assert.is_false(tl.is_tensor(other)) end
+    for _, other in ipairs {1, "a", {1}, {x = 1}, io.stdout} do
+      assert.is_false(tl.is_tensor(other))
+    end
   end)
 end)
 
