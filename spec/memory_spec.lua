@@ -26,6 +26,10 @@ local LOOPS = {
   {"tiny results", megabytes = 8, code = [[
     local a = tl.ones(10)
     for _ = 1, 600000 // SLOWDOWN do local _ = a + a end]]},
+  {"views of tiny results", megabytes = 8, code = [[
+    local a, kept = tl.ones(6, 6), {}
+    for i = 1, 5000 do kept[i] = {} end
+    for _ = 1, 1200000 // SLOWDOWN do local _ = (a + 1)[1] end]]},
   {"views", megabytes = 8, code = [[
     local a = tl.ones(10, 10)
     for _ = 1, 600000 // SLOWDOWN do local _ = a[3] end]]},

@@ -2,7 +2,7 @@
 #include "handle.h"
 #include "collector.h"
 
-enum { BLOCK_SLOTS = 512 };
+enum { BLOCK_SLOTS = 512, USERDATA_HEADER = 32 };
 
 const char tlua_handle_tag;
 
@@ -102,6 +102,7 @@ int tlua_finalize_handle(lua_State *L) {
   slot->next_free = state->free_slots;
   state->free_slots = slot;
   state->handles--;
+  state->finalized_bytes += USERDATA_HEADER + lua_rawlen(L, 1);
   handle->owner = (tl_tensor **)&no_tensor;
   return 0;
 }

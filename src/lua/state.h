@@ -23,6 +23,7 @@ struct tlua_state {
   tlua_slot *free_slots;
   tlua_slot *deferred_slots; /* every slot whose tensor is pending, and some whose was */
   size_t handles;            /* not yet finalized */
+  size_t finalized_bytes;    /* of handles, which stay in the Lua heap for one more cycle */
   bool closed;
   uint64_t deferred; /* pending results made so far */
   tlua_pacing pacing;

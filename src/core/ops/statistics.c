@@ -57,10 +57,13 @@ static bool is_near_range(tl_recipe *r, tl_operand norms, double order) {
            tl_scalar_step(r, TL_MAX, norms).real <= edge);
 }
 
-/* The plain sum is nearly always in range. If it may not be, it is done again on scaled values. */
-static tl_operand power_norm(tl_recipe *r, tl_operand values, tl_over over, double order) {
+/* The plain sum is nearly always in range, and low powers of narrow values always are. If it may
+ * not be, it is done again on scaled values. */
+static tl_operand power_norm(tl_recipe *r, const tl_tensor *tensor, tl_over over, double order) {
+  tl_operand values = tl_cast_step(r, tl_of(tensor), TL_FLOAT64);
   tl_operand norms = root_of_powers(r, values, over, order);
-  if (r->status || values.tensor->size == 0 || !is_near_range(r, norms, order)) return norms;
+  bool is_safe = tensor->size == 0 || (tensor->dtype != TL_FLOAT64 && fabs(order) <= 6);
+  if (r->status || is_safe || !is_near_range(r, norms, order)) return norms;
   tl_operand scale = tl_reduce_step(r, order > 0 ? TL_MAX : TL_MIN, tl_step1(r, TL_OP_abs, values),
                                     (tl_over){over.axes, true});
   scale = tl_step3(r, TL_OP_clip, scale, tl_constant(0x1p-1022), tl_constant(0x1p1023));
@@ -74,8 +77,7 @@ tl_status tl_norm(const tl_tensor *tensor, tl_over over, double order, tl_tensor
   if (order == 0 || (order > 0 && tl_reduced_count(tensor, over.axes) == 0))
     return finish_like(r, tl_reduce_step(r, TL_COUNT_NONZERO, tl_of(tensor), over), tensor, result);
   if (order != 1 && isfinite(order))
-    return finish_like(r, power_norm(r, tl_cast_step(r, tl_of(tensor), TL_FLOAT64), over, order),
-                       tensor, result);
+    return finish_like(r, power_norm(r, tensor, over, order), tensor, result);
   tl_operand sizes = tl_step1(r, TL_OP_abs, working_values(r, tensor));
   return finish_like(r,
                      tl_reduce_step(r,
