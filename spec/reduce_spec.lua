@@ -127,6 +127,10 @@ it("a sum has the same bits whether its source is pending or stored", function()
   end
 end)
 
+it("max of two tensors points to maximum", function()
+  expect.refused(function() return tl.max(tl.ones(2), tl.ones(2)) end, "max:", "maximum compares")
+end)
+
 it("logsumexp copes with large values and infinities", function()
   expect.near(tl.logsumexp {1000, 1000}, 1000 + log(2))
   expect.plain(tl.logsumexp {-INFINITY, -INFINITY}, -INFINITY)

@@ -69,13 +69,15 @@ void tlua_collect(tlua_call *call) {
   tlua_pacing *pacing = &call->state->pacing;
   size_t allowance = smaller(ORPHAN_ALLOWANCE, tl_memory_limit() / 8);
   if (!may_collect(call->L)) return;
-  call->state->finalized_bytes = 0;
+  size_t finalized = call->state->finalized;
   lua_gc(call->L, LUA_GCCOLLECT);
   if (tl_memory_live() > allowance) each_pending(call->state, tl_trim, &allowance);
   pacing->low_bytes = pacing->settled_bytes = tl_memory_live();
   pacing->step_bytes = larger(pacing->step_bytes / 2, LEAST_STEP);
   pacing->heap_bytes = heap_bytes(call->L);
-  size_t lasting = pacing->heap_bytes - smaller(call->state->finalized_bytes, pacing->heap_bytes);
+  /* What was finalized stays in the heap for one more cycle, and must not raise the limit. */
+  finalized = (call->state->finalized - finalized) * TLUA_HANDLE_BYTES;
+  size_t lasting = pacing->heap_bytes - smaller(finalized, pacing->heap_bytes);
   pacing->handle_limit =
       call->state->handles + larger(LEAST_HANDLES, lasting / HEAP_BYTES_PER_HANDLE);
 }

@@ -2,7 +2,7 @@
 #include "handle.h"
 #include "collector.h"
 
-enum { BLOCK_SLOTS = 512, USERDATA_HEADER = 32 };
+enum { BLOCK_SLOTS = 512 };
 
 const char tlua_handle_tag;
 
@@ -28,12 +28,16 @@ static void add_slots(tlua_call *call) {
   }
 }
 
+static size_t weight_of(lua_State *L, int index) {
+  return 1 + lua_rawlen(L, index) / TLUA_HANDLE_BYTES;
+}
+
 /* Allocates nothing. There has to be a free slot. */
 static void give_slot(tlua_call *call, tlua_handle *handle, int index) {
   tlua_state *state = call->state;
   *handle = (tlua_handle){&tlua_handle_tag, &state->free_slots->tensor};
   state->free_slots = state->free_slots->next_free;
-  state->handles++;
+  state->handles += weight_of(call->L, index);
   lua_pushvalue(call->L, lua_upvalueindex(TLUA_METATABLE));
   lua_setmetatable(call->L, index < 0 ? index - 1 : index);
 }
@@ -101,8 +105,9 @@ int tlua_finalize_handle(lua_State *L) {
   tlua_slot *slot = (tlua_slot *)handle->owner;
   slot->next_free = state->free_slots;
   state->free_slots = slot;
-  state->handles--;
-  state->finalized_bytes += USERDATA_HEADER + lua_rawlen(L, 1);
+  size_t weight = weight_of(L, 1);
+  state->handles -= weight;
+  state->finalized += weight;
   handle->owner = (tl_tensor **)&no_tensor;
   return 0;
 }

@@ -37,11 +37,17 @@ static tl_status plain(tlua_call *call, tl_reduction kind) {
   return finish(call, &r, tl_reduce(kind, tlua_tensor(call, 1), r.over, r.result));
 }
 
+static tl_status extreme(tlua_call *call, tl_reduction kind) {
+  if (call->count > 1 && tlua_to_handle(call->L, 2))
+    tlua_refuse(call, "reduces one tensor; %simum compares two", call->function->name);
+  return plain(call, kind);
+}
+
 static tl_status sum(tlua_call *call) { return plain(call, TL_SUM); }
 static tl_status prod(tlua_call *call) { return plain(call, TL_PROD); }
 static tl_status mean(tlua_call *call) { return plain(call, TL_MEAN); }
-static tl_status min(tlua_call *call) { return plain(call, TL_MIN); }
-static tl_status max(tlua_call *call) { return plain(call, TL_MAX); }
+static tl_status min(tlua_call *call) { return extreme(call, TL_MIN); }
+static tl_status max(tlua_call *call) { return extreme(call, TL_MAX); }
 static tl_status any(tlua_call *call) { return plain(call, TL_ANY); }
 static tl_status all(tlua_call *call) { return plain(call, TL_ALL); }
 static tl_status count_nonzero(tlua_call *call) { return plain(call, TL_COUNT_NONZERO); }

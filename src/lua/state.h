@@ -12,6 +12,8 @@ typedef struct tlua_slot {
   bool is_listed; /* among the deferred */
 } tlua_slot;
 
+enum { TLUA_HANDLE_BYTES = 64 }; /* of the Lua heap, for each that is counted */
+
 /* collector.c explains these. */
 typedef struct {
   size_t low_bytes, step_bytes, settled_bytes;
@@ -22,8 +24,8 @@ typedef struct {
 struct tlua_state {
   tlua_slot *free_slots;
   tlua_slot *deferred_slots; /* every slot whose tensor is pending, and some whose was */
-  size_t handles;            /* not yet finalized */
-  size_t finalized_bytes;    /* of handles, which stay in the Lua heap for one more cycle */
+  size_t handles;            /* not yet finalized; one with room to spare counts as several */
+  size_t finalized;          /* so far, counted the same way */
   bool closed;
   uint64_t deferred; /* pending results made so far */
   tlua_pacing pacing;

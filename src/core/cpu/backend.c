@@ -3,8 +3,7 @@
 #include "base/threads.h"
 #include "cpu/cpu.h"
 #include "cpu/isa.h"
-
-enum { SHORTCUT_LIMIT = 4096 }; /* elements; more may be worth a second thread */
+#include "expr/evaluate.h"
 
 static const tl_kernel *only_kernel(const tl_call *call, tl_dtype from, tl_dtype to) {
   if (call->result != to) return NULL;
@@ -16,7 +15,7 @@ static const tl_kernel *only_kernel(const tl_call *call, tl_dtype from, tl_dtype
 
 /* A program of one step whose loop would merge to one axis comes down to one kernel call. */
 static bool shortcut(const tl_call *call, const tl_tensor *output) {
-  if (output->size > SHORTCUT_LIMIT || !output->contiguous) return false;
+  if (output->size >= TL_DEFER_FROM || !output->contiguous) return false;
   const void *operands[TL_MAX_OPERANDS];
   unsigned repeated = 0;
   tl_dtype from = call->dtype;

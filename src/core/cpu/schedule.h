@@ -28,9 +28,6 @@ static inline bool tl_is_one_element(const tl_place *place) {
   return place->kind >= TL_PLACE_CONSTANT;
 }
 
-/* Whether its address advances along a run. */
-static inline bool tl_moves(const tl_place *place) { return place->kind <= TL_PLACE_TILE; }
-
 typedef struct {
   const tl_kernel *kernel;
   uint8_t repeated;
