@@ -43,8 +43,9 @@ add_library(stand_in_harness STATIC EXCLUDE_FROM_ALL tests/harness.c)
 target_include_directories(stand_in_harness PUBLIC "${CMOCKA_INCLUDE_DIR}")
 target_compile_definitions(stand_in_harness PUBLIC _GNU_SOURCE)
 target_compile_options(stand_in_harness PUBLIC -ffp-contract=off -frounding-math)
+# The target CUDA::nvrtc would also link the toolkit's stub of the driver.
 target_link_libraries(stand_in_harness PUBLIC
-  stand_in_driver CUDA::nvrtc tlua_options "${CMOCKA_LIBRARY}" Threads::Threads m)
+  stand_in_driver "${CUDA_nvrtc_LIBRARY}" tlua_options "${CMOCKA_LIBRARY}" Threads::Threads m)
 
 function(stand_in_add_test name)
   add_executable(stand_in_${name}_test EXCLUDE_FROM_ALL tests/${name}_test.c)
@@ -60,3 +61,5 @@ endfunction()
 stand_in_add_test(arithmetic sm_75 sm_90)
 stand_in_add_test(maths sm_75 sm_90)
 stand_in_add_test(threads sm_75 sm_90)
+stand_in_add_test(driver sm_75)
+stand_in_add_test(faults sm_75)

@@ -9,11 +9,12 @@
 // Sectors and bytes count kernels' global accesses, except to a module's own tables. A sector is
 // 32 bytes, and counts once for each warp-level access that touches it. `live_bytes` and `queued`
 // are levels; the rest only grow.
-#define STAND_IN_COUNTERS(X)                                                          \
-  X(launches)                                                                         \
-  X(module_loads)                                                                     \
-  X(driver_calls) X(synchronises) X(bytes_to_host) X(bytes_to_device) X(load_sectors) \
-      X(store_sectors) X(load_bytes) X(store_bytes) X(live_bytes) X(allocations) X(queued)
+// clang-format off
+#define STAND_IN_COUNTERS(X) \
+  X(launches) X(module_loads) X(driver_calls) X(synchronises) X(bytes_to_host) X(bytes_to_device) \
+  X(load_sectors) X(store_sectors) X(load_bytes) X(store_bytes) X(live_bytes) X(allocations) \
+  X(queued)
+// clang-format on
 
 typedef struct {
 #define FIELD(name) uint64_t name;

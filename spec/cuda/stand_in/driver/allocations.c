@@ -166,43 +166,43 @@ static CUresult get_range(CUdeviceptr *base, size_t *size, CUdeviceptr address) 
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, allocate(address, size, FROM_DEVICE));
+CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, allocate(dptr, bytesize, FROM_DEVICE));
 }
 
-CUresult cuMemFree(CUdeviceptr address) { return GUARDED(NEEDS_USABLE_CONTEXT, free_now(address)); }
+CUresult cuMemFree(CUdeviceptr dptr) { return GUARDED(NEEDS_USABLE_CONTEXT, free_now(dptr)); }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool,
-                                 CUstream stream) {
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool,
+                                 CUstream hStream) {
   return GUARDED(NEEDS_USABLE_CONTEXT,
-                 allocate_in_order(address, size, pool, stream_named(stream)));
+                 allocate_in_order(dptr, bytesize, pool, stream_named(hStream)));
 }
 
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, free_in_order(address, stream_named(stream)));
+CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, free_in_order(dptr, stream_named(hStream)));
 }
 
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-  return GUARDED(NEEDS_INITIALISATION, create_pool(pool, properties));
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps) {
+  return GUARDED(NEEDS_INITIALISATION, create_pool(pool, poolProps));
 }
 
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
-  return GUARDED(NEEDS_INITIALISATION, set_pool_attribute(pool, attribute, value));
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value) {
+  return GUARDED(NEEDS_INITIALISATION, set_pool_attribute(pool, attr, value));
 }
 
-CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes_to_keep) {
-  (void)bytes_to_keep;
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t minBytesToKeep) {
+  (void)minBytesToKeep;
   return GUARDED(NEEDS_INITIALISATION, check_pool(pool));
 }
 
-CUresult cuMemGetInfo(size_t *available, size_t *total) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, get_usage(available, total));
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, get_usage(free, total));
 }
 
-CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
-  return GUARDED(NEEDS_INITIALISATION, get_pointer_attribute(value, attribute, address));
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr) {
+  return GUARDED(NEEDS_INITIALISATION, get_pointer_attribute(data, attribute, ptr));
 }
 
-CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr address) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, get_range(base, size, address));
+CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, get_range(pbase, psize, dptr));
 }

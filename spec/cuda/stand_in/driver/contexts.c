@@ -74,7 +74,6 @@ static CUresult set_current(Context *context) {
 
 static CUresult get_device(CUdevice *device) {
   if (!device) return CUDA_ERROR_INVALID_VALUE;
-  if (!current_context()) return CUDA_ERROR_INVALID_CONTEXT;
   *device = current_context()->device;
   return CUDA_SUCCESS;
 }
@@ -85,29 +84,23 @@ static CUresult synchronise(Context *context) {
   return context->error;
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  return GUARDED(NEEDS_INITIALISATION, retain(context, device));
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
+  return GUARDED(NEEDS_INITIALISATION, retain(pctx, dev));
 }
 
-CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-  return GUARDED(NEEDS_INITIALISATION, release(device));
+CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
+  return GUARDED(NEEDS_INITIALISATION, release(dev));
 }
 
-CUresult cuCtxGetCurrent(CUcontext *context) {
-  return GUARDED(NEEDS_INITIALISATION, get_current(context));
+CUresult cuCtxGetCurrent(CUcontext *pctx) {
+  return GUARDED(NEEDS_INITIALISATION, get_current(pctx));
 }
 
-CUresult cuCtxSetCurrent(CUcontext context) {
-  return GUARDED(NEEDS_INITIALISATION, set_current(context));
-}
+CUresult cuCtxSetCurrent(CUcontext ctx) { return GUARDED(NEEDS_INITIALISATION, set_current(ctx)); }
 
-CUresult cuCtxPushCurrent(CUcontext context) {
-  return GUARDED(NEEDS_INITIALISATION, push(context));
-}
-CUresult cuCtxPopCurrent(CUcontext *context) { return GUARDED(NEEDS_INITIALISATION, pop(context)); }
-CUresult cuCtxGetDevice(CUdevice *device) {
-  return GUARDED(NEEDS_INITIALISATION, get_device(device));
-}
+CUresult cuCtxPushCurrent(CUcontext ctx) { return GUARDED(NEEDS_INITIALISATION, push(ctx)); }
+CUresult cuCtxPopCurrent(CUcontext *pctx) { return GUARDED(NEEDS_INITIALISATION, pop(pctx)); }
+CUresult cuCtxGetDevice(CUdevice *device) { return GUARDED(NEEDS_CONTEXT, get_device(device)); }
 
 CUresult cuCtxSynchronize(void) {
   return GUARDED(NEEDS_USABLE_CONTEXT, synchronise(current_context()));

@@ -80,16 +80,17 @@ static CUresult get_capacity(size_t *bytes, CUdevice device) {
   return check_device(device);
 }
 
-CUresult cuInit(unsigned flags) { return GUARDED(NEEDS_NOTHING, initialise(flags)); }
+CUresult cuInit(unsigned Flags) { return GUARDED(NEEDS_NOTHING, initialise(Flags)); }
 
-CUresult cuDriverGetVersion(int *version) {
-  return GUARDED(NEEDS_NOTHING, answer(version, setting("STAND_IN_DRIVER_VERSION", CUDA_VERSION)));
+CUresult cuDriverGetVersion(int *driverVersion) {
+  return GUARDED(NEEDS_NOTHING,
+                 answer(driverVersion, setting("STAND_IN_DRIVER_VERSION", CUDA_VERSION)));
 }
 
 // NVRTC asks for private tables, and does without them.
-CUresult cuGetExportTable(const void **table, const CUuuid *identifier) {
-  (void)identifier;
-  if (table) *table = NULL;
+CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId) {
+  (void)pExportTableId;
+  if (ppExportTable) *ppExportTable = NULL;
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
@@ -102,14 +103,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
                  check_device(ordinal) ? CUDA_ERROR_INVALID_DEVICE : answer(device, ordinal));
 }
 
-CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
-  return GUARDED(NEEDS_INITIALISATION, get_name(name, size, device));
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev) {
+  return GUARDED(NEEDS_INITIALISATION, get_name(name, len, dev));
 }
 
-CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-  return GUARDED(NEEDS_INITIALISATION, get_attribute(value, attribute, device));
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
+  return GUARDED(NEEDS_INITIALISATION, get_attribute(pi, attrib, dev));
 }
 
-CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
-  return GUARDED(NEEDS_INITIALISATION, get_capacity(bytes, device));
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev) {
+  return GUARDED(NEEDS_INITIALISATION, get_capacity(bytes, dev));
 }

@@ -1,4 +1,5 @@
-// What the driver's entry points share: the lock, contexts and handles.
+// What the driver's entry points share: the lock, contexts and handles. Entry points keep the
+// parameter names of cuda.h.
 #ifndef STAND_IN_DRIVER_H
 #define STAND_IN_DRIVER_H
 
@@ -18,7 +19,7 @@ typedef struct CUctx_st {
 } Context;
 
 // Each need includes those before it. A context is usable if it is retained and has not faulted.
-typedef enum { NEEDS_NOTHING, NEEDS_INITIALISATION, NEEDS_USABLE_CONTEXT } Need;
+typedef enum { NEEDS_NOTHING, NEEDS_INITIALISATION, NEEDS_CONTEXT, NEEDS_USABLE_CONTEXT } Need;
 
 // entry.c
 bool enter(Need need);

@@ -17,6 +17,7 @@ bool enter(Need need) {
   take_lock();
   counters.driver_calls++;
   refusal = need >= NEEDS_INITIALISATION ? initialisation_status() : CUDA_SUCCESS;
+  if (!refusal && need >= NEEDS_CONTEXT && !current_context()) refusal = CUDA_ERROR_INVALID_CONTEXT;
   if (!refusal && need >= NEEDS_USABLE_CONTEXT) refusal = check_context(current_context());
   return !refusal;
 }

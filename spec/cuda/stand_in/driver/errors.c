@@ -42,10 +42,10 @@ static CUresult describe(CUresult status, bool wants_name, const char **text) {
   return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorName(CUresult status, const char **text) {
-  return GUARDED(NEEDS_NOTHING, describe(status, true, text));
+CUresult cuGetErrorName(CUresult error, const char **pStr) {
+  return GUARDED(NEEDS_NOTHING, describe(error, true, pStr));
 }
 
-CUresult cuGetErrorString(CUresult status, const char **text) {
-  return GUARDED(NEEDS_NOTHING, describe(status, false, text));
+CUresult cuGetErrorString(CUresult error, const char **pStr) {
+  return GUARDED(NEEDS_NOTHING, describe(error, false, pStr));
 }

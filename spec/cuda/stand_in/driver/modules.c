@@ -143,20 +143,22 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   return GUARDED(NEEDS_USABLE_CONTEXT, load_module(module, image));
 }
 
-CUresult cuModuleUnload(CUmodule module) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, unload_module(module));
+CUresult cuModuleUnload(CUmodule hmod) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, unload_module(hmod));
 }
 
-CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, get_function(function, module, name));
+CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, get_function(hfunc, hmod, name));
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                        CUstream stream, void **arguments, void **extra) {
-  Launch launch = {.blocks = grid_x, .threads = block_x, .dynamic_shared_bytes = shared_bytes};
-  bool is_supported = grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1 && !extra;
+CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
+                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
+                        void **extra) {
+  Launch launch = {
+      .blocks = gridDimX, .threads = blockDimX, .dynamic_shared_bytes = sharedMemBytes};
+  bool is_supported = gridDimY == 1 && gridDimZ == 1 && blockDimY == 1 && blockDimZ == 1 && !extra;
   return GUARDED(NEEDS_USABLE_CONTEXT,
-                 is_supported ? submit_launch(function, launch, stream_named(stream), arguments)
+                 is_supported ? submit_launch(f, launch, stream_named(hStream), kernelParams)
                               : CUDA_ERROR_NOT_SUPPORTED);
 }

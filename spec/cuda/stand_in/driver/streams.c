@@ -51,7 +51,7 @@ static CUresult get_stream_context(CUstream handle, CUcontext *context) {
   return CUDA_SUCCESS;
 }
 
-// Only recording ties an event to the current context.
+// Only recording needs the current context to be the event's own.
 static Event *event_named(CUevent handle) { return handle_object(handle, HANDLE_EVENT, NULL); }
 
 static CUresult wait_for_event(Stream *stream, const Event *event, unsigned flags) {
@@ -118,52 +118,50 @@ static CUresult elapsed_time(float *milliseconds, const Event *start, const Even
   return CUDA_SUCCESS;
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, create_stream(stream, flags));
+CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, create_stream(phStream, Flags));
 }
 
-CUresult cuStreamDestroy(CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, destroy_stream(stream));
+CUresult cuStreamDestroy(CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, destroy_stream(hStream));
 }
 
-CUresult cuStreamSynchronize(CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, synchronise_stream(stream_named(stream)));
+CUresult cuStreamSynchronize(CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, synchronise_stream(stream_named(hStream)));
 }
 
-CUresult cuStreamQuery(CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, query_stream(stream_named(stream)));
+CUresult cuStreamQuery(CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, query_stream(stream_named(hStream)));
 }
 
-CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
-  return GUARDED(NEEDS_INITIALISATION, get_stream_context(stream, context));
+CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx) {
+  return GUARDED(NEEDS_INITIALISATION, get_stream_context(hStream, pctx));
 }
 
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) {
   return GUARDED(NEEDS_USABLE_CONTEXT,
-                 wait_for_event(stream_named(stream), event_named(event), flags));
+                 wait_for_event(stream_named(hStream), event_named(hEvent), Flags));
 }
 
-CUresult cuEventCreate(CUevent *event, unsigned flags) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, create_event(event, flags));
+CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, create_event(phEvent, Flags));
 }
 
-CUresult cuEventDestroy(CUevent event) {
-  return GUARDED(NEEDS_INITIALISATION, destroy_event(event));
+CUresult cuEventDestroy(CUevent hEvent) { return GUARDED(NEEDS_CONTEXT, destroy_event(hEvent)); }
+
+CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, record_event(event_named(hEvent), stream_named(hStream)));
 }
 
-CUresult cuEventRecord(CUevent event, CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, record_event(event_named(event), stream_named(stream)));
+CUresult cuEventSynchronize(CUevent hEvent) {
+  return GUARDED(NEEDS_CONTEXT, synchronise_event(event_named(hEvent)));
 }
 
-CUresult cuEventSynchronize(CUevent event) {
-  return GUARDED(NEEDS_INITIALISATION, synchronise_event(event_named(event)));
+CUresult cuEventQuery(CUevent hEvent) {
+  return GUARDED(NEEDS_INITIALISATION, query_event(event_named(hEvent)));
 }
 
-CUresult cuEventQuery(CUevent event) {
-  return GUARDED(NEEDS_INITIALISATION, query_event(event_named(event)));
-}
-
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
-  return GUARDED(NEEDS_INITIALISATION,
-                 elapsed_time(milliseconds, event_named(start), event_named(end)));
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd) {
+  return GUARDED(NEEDS_CONTEXT,
+                 elapsed_time(pMilliseconds, event_named(hStart), event_named(hEnd)));
 }

@@ -91,25 +91,30 @@ static CUresult fill(Side to, uint8_t value, size_t size, CUstream stream) {
                 stream);
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t size, CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, copy(__func__, on_device(to), on_host(from), size, stream));
-}
-
-CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t size, CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, copy(__func__, on_host(to), on_device(from), size, stream));
-}
-
-CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
+                           CUstream hStream) {
   return GUARDED(NEEDS_USABLE_CONTEXT,
-                 copy(__func__, on_device(to), on_device(from), size, stream));
+                 copy(__func__, on_device(dstDevice), on_host(srcHost), ByteCount, hStream));
 }
 
-CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
-                           CUcontext from_context, size_t size, CUstream stream) {
+CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream) {
   return GUARDED(NEEDS_USABLE_CONTEXT,
-                 copy_between(to, to_context, from, from_context, size, stream));
+                 copy(__func__, on_host(dstHost), on_device(srcDevice), ByteCount, hStream));
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
-  return GUARDED(NEEDS_USABLE_CONTEXT, fill(on_device(to), value, size, stream));
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT,
+                 copy(__func__, on_device(dstDevice), on_device(srcDevice), ByteCount, hStream));
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
+                           CUcontext srcContext, size_t ByteCount, CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT,
+                 copy_between(dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream));
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream) {
+  return GUARDED(NEEDS_USABLE_CONTEXT, fill(on_device(dstDevice), uc, N, hStream));
 }

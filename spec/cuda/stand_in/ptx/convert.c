@@ -56,7 +56,7 @@ static uint64_t real_to_integer(double value, const Instruction *instruction) {
     bool is_wide = type->bits == 64 || instruction->source_type->bits == 64;
     return is_wide ? extend(UINT64_C(1) << (type->bits - 1), type) : 0;
   }
-  if (value >= (double)(largest(type) / 2 + 1) * 2) return largest(type);
+  if (value >= (double)((largest(type) >> 1) + 1) * 2) return largest(type);
   if (value <= -(double)type->sign) return -type->sign;
   return type->sign ? (uint64_t)(int64_t)value : (uint64_t)value;
 }

@@ -42,23 +42,36 @@ static void start_warp(Warp *warp, Block *block, uint32_t index, size_t workspac
   }
 }
 
+static void tally(const Instruction *barrier, Warp *warps, uint32_t count) {
+  uint32_t ayes = 0, threads = warps->block->launch->threads;
+  for (Warp *warp = warps; warp < warps + count; warp++)
+    FOR_LANES(lane, warp->present) ayes += predicate(warp, barrier, 2, lane);
+  uint32_t result = barrier->variant == TALLY_COUNT ? ayes
+                    : barrier->variant == TALLY_ALL ? ayes == threads
+                                                    : ayes > 0;
+  for (Warp *warp = warps; warp < warps + count; warp++)
+    FOR_LANES(lane, warp->present) operand_lanes(warp, barrier, 0)[lane] = result;
+}
+
 // Lets the block through if all its threads wait at one barrier. Returns false when it is over.
 static bool pass_barrier(Block *block, Warp *warps, uint32_t count) {
   const Warp *first = warps;
   while (first < warps + count && !first->at_barrier) first++;
   if (first == warps + count) return false;
   uint32_t position = first->position[__builtin_ctz(first->at_barrier)];
+  const Instruction *barrier = &block->launch->program->code[position - 1];
   for (Warp *warp = warps; warp < warps + count; warp++) {
     FOR_LANES(lane, warp->present) {
       bool has_exited = warp->exited >> lane & 1;
       if (!has_exited && warp->position[lane] == position) continue;
-      warp_fault(warp, &block->launch->program->code[position - 1], lane, CUDA_ERROR_LAUNCH_FAILED,
+      warp_fault(warp, barrier, lane, CUDA_ERROR_LAUNCH_FAILED,
                  "a divergent barrier: this thread %s",
                  has_exited ? "has exited" : "is at another");
       return false;
     }
     warp->at_barrier = 0;
   }
+  if (barrier->variant != TALLY_NONE) tally(barrier, warps, count);
   block->barrier_at = shared_time_advance();
   return true;
 }

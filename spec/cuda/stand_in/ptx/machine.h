@@ -56,6 +56,9 @@ typedef struct {
   uint64_t sign; // The sign bit of a signed integer, or 0.
 } Type;
 
+// What a barrier reports about the predicates that the threads bring to it.
+typedef enum { TALLY_NONE, TALLY_COUNT, TALLY_ALL, TALLY_ANY } Tally;
+
 typedef struct Warp Warp;
 typedef void Handler(Warp *warp, const Instruction *instruction, Mask mask);
 
@@ -86,7 +89,7 @@ struct Instruction {
 };
 
 // An instruction's name, without its types and the modifiers that Instruction has fields for.
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): rows read best in this order.
   const char *name;
   int operand_count; // Not counting an address. VECTOR_OPERANDS stands for any number.
   Handler *run[KIND_DOUBLE + 1];
@@ -129,8 +132,10 @@ struct Warp {
   uint32_t calls[WARP_SIZE][MAX_CALL_DEPTH];
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the macro declares `lane`.
 #define FOR_LANES(lane, mask) \
   for (Mask rest = (mask), lane = 0; rest && ((lane) = __builtin_ctz(rest), true); rest &= rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline uint64_t *lanes_of(const Warp *warp, Operand operand) {
   return operand < 0 ? warp->constants[~operand] : warp->registers[operand];

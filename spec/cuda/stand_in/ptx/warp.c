@@ -160,6 +160,9 @@ const Opcode flow_opcodes[] = {
     {"bar.sync", 1, .flow = FLOW_BARRIER},
     {"barrier.sync", 1, .flow = FLOW_BARRIER},
     {"barrier.sync.aligned", 1, .flow = FLOW_BARRIER},
+    {"bar.red.popc", 3, .variant = TALLY_COUNT, .flow = FLOW_BARRIER},
+    {"bar.red.and", 3, .variant = TALLY_ALL, .flow = FLOW_BARRIER},
+    {"bar.red.or", 3, .variant = TALLY_ANY, .flow = FLOW_BARRIER},
     {"trap", 0, .run = {trap}},
     {0},
 };

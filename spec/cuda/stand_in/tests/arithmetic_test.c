@@ -85,36 +85,31 @@ static void compare(const char *statements, Reference *reference) {
 
 // Each row is an expression for the device and one for the host.
 #define ON_GPU(device, host) "*results++ = " #device ";"
-#define ON_HOST(device, host) *results++ = (host);
+#define ON_HOST(device, host) *results++ = (uint64_t)(host);
 #define SAME(X, expression) X(expression, expression)
 
-#define OF_TYPE(X, T)                                                                     \
-  SAME(X, (T)(a + b))                                                                     \
-  SAME(X, (T)(a - b)) SAME(X, (T)(a * b)) SAME(X, (T)(~a ^ (b | 5)))                      \
-      SAME(X, (T)b == 0 || (T)b == (T)-1 ? 0 : (T)a / (T)b)                               \
-          SAME(X, (T)b == 0 || (T)b == (T)-1 ? 0 : (T)a % (T)b) SAME(X, (T)a / 7)         \
-              SAME(X, (T)a >> b % (8 * sizeof(T))) SAME(X, (T)(a << b % (8 * sizeof(T)))) \
-                  SAME(X, (T)a < (T)b ? (T)a : (T)b) SAME(X, (T)a >= (T)b)                \
-                      SAME(X, (T)(a >> 9) >> 3) SAME(X, bits_of((float)(T)a))             \
-                          SAME(X, bits_of((double)(T)a))
+// clang-format off
+#define OF_TYPE(X, T) \
+  SAME(X, (T)(a + b)) SAME(X, (T)(a - b)) SAME(X, (T)(a * b)) SAME(X, (T)(~a ^ (b | 5))) \
+  SAME(X, (T)b == 0 || (T)b == (T)-1 ? 0 : (T)a / (T)b) \
+  SAME(X, (T)b == 0 || (T)b == (T)-1 ? 0 : (T)a % (T)b) SAME(X, (T)a / 7) \
+  SAME(X, (T)a >> b % (8 * sizeof(T))) SAME(X, (T)(a << b % (8 * sizeof(T)))) \
+  SAME(X, (T)a < (T)b ? (T)a : (T)b) SAME(X, (T)a >= (T)b) SAME(X, (T)(a >> 9) >> 3) \
+  SAME(X, bits_of((float)(T)a)) SAME(X, bits_of((double)(T)a))
 
-#define INTEGERS(X)                                                                         \
-  OF_TYPE(X, int8_t)                                                                        \
-  OF_TYPE(X, uint8_t) OF_TYPE(X, int16_t) OF_TYPE(X, uint16_t) OF_TYPE(X, int32_t)          \
-      OF_TYPE(X, uint32_t) OF_TYPE(X, int64_t) OF_TYPE(X, uint64_t)                         \
-          X(__umulhi(a, b), (uint64_t)(uint32_t)a *(uint32_t)b >> 32)                       \
-              X(__mulhi(a, b), (int64_t)(int32_t)a *(int32_t)b >> 32)                       \
-                  X(__umul64hi(a, b), (unsigned __int128)a *b >> 64)                        \
-                      X(__mul64hi(a, b), (__int128)(int64_t)a *(int64_t)b >> 64)            \
-                          X(__popcll(a), __builtin_popcountll(a))                           \
-                              X(__clzll(a), a ? __builtin_clzll(a) : 64)                    \
-                                  X(__ffs(a), __builtin_ffs((int)a))                        \
-                                      X(__brev(1U << a % 32), 0x80000000U >> a % 32)        \
-                                          X(__byte_perm(a, b, 0x4012),                      \
-                                            (__builtin_bswap32(a) >> 8) | (b & 0xff) << 24) \
-                                              X(__funnelshift_l(a, b, 5),                   \
-                                                (uint32_t)(b << 5) | (uint32_t)a >> 27)     \
-                                                  X(__funnelshift_rc(a, b, 40), (uint32_t)b)
+#define INTEGERS(X) \
+  OF_TYPE(X, int8_t) OF_TYPE(X, uint8_t) OF_TYPE(X, int16_t) OF_TYPE(X, uint16_t) \
+  OF_TYPE(X, int32_t) OF_TYPE(X, uint32_t) OF_TYPE( X, int64_t) OF_TYPE(X, uint64_t) \
+  X(__umulhi(a, b), (uint64_t)(uint32_t)a *(uint32_t)b >> 32) \
+  X(__mulhi(a, b), (int64_t)(int32_t)a *(int32_t)b >> 32) \
+  X(__umul64hi(a, b), (unsigned __int128)a *b >> 64) \
+  X(__mul64hi(a, b), (__int128)(int64_t)a *(int64_t)b >> 64) \
+  X( __popcll(a), __builtin_popcountll(a)) X(__clzll(a), a ? __builtin_clzll(a) : 64) \
+  X(__ffs(a), __builtin_ffs((int)a)) X(__brev(1U << a % 32), 0x80000000U >> a % 32) \
+  X(__byte_perm(a, b, 0x4012), (__builtin_bswap32(a) >> 8) | (b & 0xff) << 24) \
+  X(__funnelshift_l(a, b, 5), (uint32_t)(b << 5) | (uint32_t)a >> 27) \
+  X(__funnelshift_rc(a, b, 40), (uint32_t)b)
+// clang-format on
 
 static void integers_on_host(uint64_t a, uint64_t b, uint64_t *results) { INTEGERS(ON_HOST) }
 
@@ -128,25 +123,23 @@ static uint64_t clamped(long double value, long double least, long double most) 
   return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
-#define ROUNDED(X, mode)                                                                          \
-  X(bits_of(__fadd_##mode(x, y)), bits_of(x + y))                                                 \
-  X(bits_of(__fmul_##mode(x, y)), bits_of(x *y)) X(bits_of(__fdiv_##mode(x, y)), bits_of(x / y))  \
-      X(bits_of(__fsqrt_##mode(x)), bits_of(sqrtf(x)))                                            \
-          X(bits_of(__fmaf_##mode(x, y, y)), bits_of(fmaf(x, y, y)))                              \
-              X(bits_of(__dadd_##mode(u, v)), bits_of(u + v)) X(bits_of(__dmul_##mode(u, v)),     \
-                                                                bits_of(u *v))                    \
-                  X(bits_of(__drcp_##mode(u)), bits_of(1 / u)) X(bits_of(__fma_##mode(u, v, v)),  \
-                                                                 bits_of(fma(u, v, v)))           \
-                      X(bits_of(__double2float_##mode(u)), bits_of((float)u))                     \
-                          X(bits_of(__ll2float_##mode(a)), bits_of((float)(int64_t)a))            \
-                              X(bits_of(__ll2double_##mode(a)), bits_of((double)(int64_t)a))      \
-                                  X(__float2int_##mode(x),                                        \
-                                    isnan(x) ? 0 : clamped(rintf(x), INT32_MIN, INT32_MAX))       \
-                                      X(__float2uint_##mode(x), clamped(rintf(x), 0, UINT32_MAX)) \
-                                          X(__double2ll_##mode(u),                                \
-                                            clamped(rint(u), INT64_MIN, INT64_MAX))               \
-                                              X(u != u ? 0 : __double2ull_##mode(u),              \
-                                                clamped(rint(u), 0, UINT64_MAX))
+// clang-format off
+#define ROUNDED(X, mode) \
+  X(bits_of(__fadd_##mode(x, y)), bits_of(x + y)) X(bits_of(__fmul_##mode(x, y)), bits_of(x *y)) \
+  X(bits_of(__fdiv_##mode(x, y)), bits_of(x / y)) \
+  X(bits_of(__fsqrt_##mode(x)), bits_of(sqrtf(x))) \
+  X(bits_of(__fmaf_##mode(x, y, y)), bits_of(fmaf(x, y, y))) \
+  X(bits_of(__dadd_##mode(u, v)), bits_of(u + v)) X(bits_of(__dmul_##mode(u, v)), bits_of(u *v)) \
+  X(bits_of(__drcp_##mode(u)), bits_of(1 / u)) \
+  X(bits_of(__fma_##mode(u, v, v)), bits_of(fma(u, v, v))) \
+  X(bits_of(__double2float_##mode(u)), bits_of((float)u)) \
+  X(bits_of(__ll2float_##mode(a)), bits_of((float)(int64_t)a)) \
+  X(bits_of(__ll2double_##mode(a)), bits_of((double)(int64_t)a)) \
+  X(__float2int_##mode(x), isnan(x) ? 0 : clamped(rintf(x), INT32_MIN, INT32_MAX)) \
+  X(__float2uint_##mode(x), clamped(rintf(x), 0, UINT32_MAX)) \
+  X(__double2ll_##mode(u), clamped(rint(u), INT64_MIN, INT64_MAX)) \
+  X(u != u ? 0 : __double2ull_##mode(u), clamped(rint(u), 0, UINT64_MAX))
+// clang-format on
 
 // The operands are volatile so that each mode computes afresh.
 static void rounded_on_host(uint64_t first, uint64_t b, uint64_t *results) {
@@ -166,14 +159,13 @@ static void rounding_modes_agree(void **state) {
           rounded_on_host);
 }
 
-#define COMPARISONS(X)                                                                \
-  SAME(X, x < y)                                                                      \
-  SAME(X, !(x < y)) SAME(X, x == y) SAME(X, x != y) SAME(X, u >= v) SAME(X, !(u > v)) \
-      SAME(X, x<y || x> y) SAME(X, u != u || v != v) X(isinf(x), !!isinf(x))          \
-          X(isfinite(u), !!isfinite(u)) X(!!signbit(u), !!signbit(u))                 \
-              X(bits_of(__saturatef(x)), bits_of(x > 1   ? 1                          \
-                                                 : x > 0 ? x                          \
-                                                         : 0))
+// clang-format off
+#define COMPARISONS(X) \
+  SAME(X, x < y) SAME(X, !(x < y)) SAME(X, x == y) SAME(X, x != y) SAME(X, u >= v) \
+  SAME(X, !(u > v)) SAME(X, x<y || x> y) SAME(X, u != u || v != v) X(isinf(x), !!isinf(x)) \
+  X(isfinite(u), !!isfinite(u)) X(!!signbit(u), !!signbit(u)) \
+  X(bits_of(__saturatef(x)), bits_of(x > 1 ? 1 : x > 0 ? x : 0))
+// clang-format on
 
 static void comparisons_on_host(uint64_t a, uint64_t b, uint64_t *results) {
   float x = single_of(a), y = single_of(b);

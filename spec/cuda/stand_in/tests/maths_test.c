@@ -7,18 +7,18 @@
 
 // The function, its arguments, and its largest error in units in the last place. The bounds allow
 // for the errors of both libraries.
-#define FUNCTIONS(X)                                                                            \
-  X(sin, (x), 2)                                                                                \
-  X(cos, (x), 2) X(tan, (x), 4) X(asin, (x), 2) X(acos, (x), 2) X(atan, (x), 2) X(sinh, (x), 3) \
-      X(cosh, (x), 2) X(tanh, (x), 3) X(asinh, (x), 3) X(acosh, (x), 4) X(atanh, (x), 3)        \
-          X(erf, (x), 2) X(erfc, (x), 6) X(exp, (x), 2) X(exp2, (x), 2) X(expm1, (x), 2)        \
-              X(log, (x), 1) X(log2, (x), 1) X(log10, (x), 2) X(log1p, (x), 2) X(cbrt, (x), 4)  \
-                  X(sqrt, (x), 0) X(floor, (x), 0) X(ceil, (x), 0) X(trunc, (x), 0)             \
-                      X(rint, (x), 0) X(round, (x), 0) X(fabs, (x), 0) X(logb, (x), 0)          \
-                          X(atan2, (x, y), 3) X(pow, (x, y), 4) X(hypot, (x, y), 3)             \
-                              X(fmod, (x, y), 0) X(remainder, (x, y), 0) X(copysign, (x, y), 0) \
-                                  X(fmin, (x, y), 0) X(fmax, (x, y), 0) X(fma, (x, y, x), 0)    \
-                                      X(ldexp, (x, -130), 0) X(frexp, (x, &exponent), 0)
+// clang-format off
+#define FUNCTIONS(X) \
+  X(sin, (x), 2) X(cos, (x), 2) X(tan, (x), 4) X(asin, (x), 2) X(acos, (x), 2) X(atan, (x), 2) \
+  X(sinh, (x), 3) X(cosh, (x), 2) X(tanh, (x), 3) X(asinh, (x), 3) X(acosh, (x), 4) \
+  X(atanh, (x), 3) X(erf, (x), 2) X(erfc, (x), 6) X(exp, (x), 2) X(exp2, (x), 2) X(expm1, (x), 2) \
+  X(log, (x), 1) X(log2, (x), 1) X(log10, (x), 2) X(log1p, (x), 2) X(cbrt, (x), 4) \
+  X(sqrt, (x), 0) X(floor, (x), 0) X(ceil, (x), 0) X(trunc, (x), 0) X(rint, (x), 0) \
+  X(round, (x), 0) X(fabs, (x), 0) X(logb, (x), 0) X(atan2, (x, y), 3) X(pow, (x, y), 4) \
+  X(hypot, (x, y), 3) X(fmod, (x, y), 0) X(remainder, (x, y), 0) X(copysign, (x, y), 0) \
+  X(fmin, (x, y), 0) X(fmax, (x, y), 0) X(fma, (x, y, x), 0) X(ldexp, (x, -130), 0) \
+  X(frexp, (x, &exponent), 0)
+// clang-format on
 
 #define NAME(function, arguments, bound) #function,
 #define BOUND(function, arguments, bound) bound,

@@ -66,6 +66,17 @@ static void shuffles_and_votes_keep_to_their_lanes(void **state) {
   }
 }
 
+static void barriers_tally_their_threads(void **state) {
+  (void)state;
+  run(SOURCE(KERNEL test(int *output, const int *input) {
+        int thread = input[threadIdx.x], count = __syncthreads_count(thread % 10 == 0);
+        int any = __syncthreads_or(thread == 70), all = __syncthreads_and(thread != 70);
+        output[thread] = 100 * count + 10 * any + all;
+      }),
+      1, 75);
+  for (int thread = 0; thread < 75; thread++) assert_int_equal(outputs[thread], 810);
+}
+
 static void generic_addresses_reach_every_space(void **state) {
   (void)state;
   run(SOURCE(
@@ -133,6 +144,7 @@ int main(int count, char **arguments) {
   choose_device(count > 1 && strcmp(arguments[1], "sm_90") == 0);
   const struct CMUnitTest tests[] = {ON_DEVICE(blocks_reduce_through_shuffles_and_shared_memory),
                                      ON_DEVICE(shuffles_and_votes_keep_to_their_lanes),
+                                     ON_DEVICE(barriers_tally_their_threads),
                                      ON_DEVICE(generic_addresses_reach_every_space),
                                      ON_DEVICE(large_parameters_are_copied_at_the_call),
                                      ON_DEVICE(sectors_show_coalescing)};
