@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(tlua DESCRIPTION "A tensor runtime for Lua 5.4" LANGUAGES C)
 
 option(TLUA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TLUA_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(TLUA_WERROR "Treat compiler warnings as errors" OFF)
 set(TLUA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
@@ -42,12 +43,14 @@ endif()
 include(cmake/Kernels.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/core/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/core/cuda/[^/]*$")
 add_library(tlua_core STATIC ${core_sources} $<TARGET_OBJECTS:tlua_kernels>)
 add_library(tlua::core ALIAS tlua_core)
 target_include_directories(tlua_core PUBLIC include PRIVATE src/core .)
 target_compile_definitions(tlua_core PRIVATE _GNU_SOURCE)
 target_compile_options(tlua_core PRIVATE -ffp-contract=off -fno-semantic-interposition)
 target_link_libraries(tlua_core PRIVATE tlua_options tlua_inlining ${SLEEF_LIBRARY} Threads::Threads m)
+include(cmake/Cuda.cmake)
 
 # The binding takes Lua's symbols from whichever program it ends up in.
 file(GLOB binding_sources CONFIGURE_DEPENDS src/lua/*.c)

@@ -19,15 +19,16 @@ extern "C" {
 
 #define TL_VERSION "0.1.0"
 
-enum { TL_MAX_AXES = 16, TL_MAX_OPERANDS = 3, TL_MAX_THREADS = 256 };
+enum { TL_MAX_AXES = 16, TL_MAX_OPERANDS = 3, TL_MAX_THREADS = 256, TL_MAX_GPUS = 16 };
 
 /* ---- Errors ---- */
 
 typedef enum {
   TL_OK,
-  TL_INVALID,    /* an argument, shape, position or value is wrong */
-  TL_NO_MEMORY,  /* the call may succeed once other tensors are released */
-  TL_UNSUPPORTED /* this build or machine cannot do it */
+  TL_INVALID,     /* an argument, shape, position or value is wrong */
+  TL_NO_MEMORY,   /* the call may succeed once other tensors are released */
+  TL_UNSUPPORTED, /* this build or machine cannot do it */
+  TL_DEVICE_FAULT /* a GPU or its driver failed, perhaps in earlier work */
 } tl_status;
 
 /* Why the calling thread's last failed call failed. Valid until its next failure. */
@@ -62,11 +63,12 @@ tl_dtype tl_kind_dtype(tl_kind kind); /* bool, int64 or float64 */
 tl_status tl_dtype_named(const char *name, tl_dtype *dtype);
 tl_status tl_promote(tl_dtype a, tl_dtype b, tl_dtype *common);
 
-/* Where a tensor's memory is. */
-typedef enum { TL_CPU } tl_device;
+/* Where a tensor's memory is. CUDA's device n is TL_CUDA + n. */
+typedef int tl_device;
+enum { TL_CPU, TL_CUDA };
 
 const char *tl_device_name(tl_device device);
-tl_status tl_device_named(const char *name, tl_device *device);
+tl_status tl_device_named(const char *name, tl_device *device); /* fails if it cannot be used */
 
 typedef struct {
   int ndim;
@@ -121,7 +123,7 @@ bool tl_is_readonly(const tl_tensor *tensor);
 bool tl_is_contiguous(const tl_tensor *tensor); /* row-major, with no gaps */
 
 /* An argument that may be a tensor or a number. A number, and a tensor marked weak, take the dtype
- * of the tensors beside them unless they are of a higher kind. */
+ * of the tensors beside them unless they are of a higher kind, and their device too. */
 typedef struct {
   const tl_tensor *tensor; /* NULL for a number */
   tl_scalar number;
@@ -184,6 +186,8 @@ tl_status tl_randn(tl_generator *generator, const tl_shape *shape, tl_type type,
 
 tl_status tl_clone(const tl_tensor *tensor, tl_tensor **result); /* row-major and writable */
 tl_status tl_astype(const tl_tensor *tensor, tl_dtype dtype, tl_tensor **result);
+/* A copy on another device, or a view if the tensor is there already. */
+tl_status tl_to(const tl_tensor *tensor, tl_device device, tl_tensor **result);
 
 /* Copies every element, row-major, into tl_size * tl_dtype_size bytes of any alignment. */
 tl_status tl_copy_to(const tl_tensor *tensor, void *elements);
@@ -247,8 +251,9 @@ const char *tl_op_name(const tl_op *op);
 const char *tl_op_help(const tl_op *op);
 int tl_op_arity(const tl_op *op);
 
-/* Applies an op to tl_op_arity operands, broadcast together. A large result stays pending until
- * its values are needed, and is then computed in one pass with the ops around it. */
+/* Applies an op to tl_op_arity operands, broadcast together. A result that is large or on a GPU
+ * stays pending until its values are needed, and is then computed in one pass with the ops around
+ * it. */
 tl_status tl_map(const tl_op *op, const tl_operand *operands, tl_tensor **result);
 
 /* A tiny result can be packed into memory of the caller's, which spares allocating and releasing
@@ -320,7 +325,8 @@ tl_status tl_log_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **resu
 bool tl_is_pending(const tl_tensor *tensor);
 /* Whether it is pending, and no other op has taken it in. */
 bool tl_is_unused(const tl_tensor *tensor);
-tl_status tl_eval(const tl_tensor *tensor);
+tl_status tl_eval(const tl_tensor *tensor); /* on a GPU, this queues the work */
+tl_status tl_sync(void);                    /* waits for all that is queued on GPUs */
 
 /* A pending tensor can keep alive inputs that nothing else refers to. If they outweigh it by more
  * than *allowance bytes, this evaluates it; otherwise it takes the excess from *allowance. */
@@ -345,7 +351,8 @@ const char *tl_isa_at(int index); /* those that this machine can run; NULL past 
 int tl_threads(void);
 tl_status tl_set_threads(int count); /* 1 starts no threads */
 
-/* In bytes, for the whole process. Other threads' small allocations may show late. */
+/* In bytes of host memory, for the whole process. Other threads' small allocations may show late.
+ */
 typedef struct {
   size_t live;   /* held by tensors */
   size_t peak;   /* the most that live has been */
@@ -354,7 +361,7 @@ typedef struct {
 } tl_memory_use;
 
 tl_memory_use tl_memory(void);
-size_t tl_memory_live(void); /* cheaper, and up to 32 KB behind for each thread */
+size_t tl_memory_live(void); /* GPUs included; cheap, and up to 32 KB behind for each thread */
 size_t tl_memory_limit(void);
 void tl_reset_peak(void);
 void tl_set_memory_limit(size_t bytes); /* 0 restores what the machine or its container has */

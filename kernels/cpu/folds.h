@@ -5,17 +5,10 @@
 
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/vector.h"
+#include "kernels/formulas/totals.h"
 
 #if ELEMENT_IS(REAL)
 #include "kernels/cpu/maths.h"
-
-typedef double wide_total;
-#define LOWEST (-(element)__builtin_inf())
-#define HIGHEST ((element)__builtin_inf())
-#else
-typedef uint64_t wide_total;
-#define HIGHEST ((element)((unsigned_element)-1 >> (ELEMENT_IS(BOOLEAN) ? 7 : ELEMENT_IS(SIGNED))))
-#define LOWEST ((element)(ELEMENT_IS(SIGNED) ? ~HIGHEST : 0))
 #endif
 
 typedef VECTOR_OF(wide_total) wide_totals;
@@ -67,10 +60,6 @@ ALWAYS_INLINE vector larger(vector a, vector b) { return choose(b > a, b, a); }
 #include "kernels/cpu/fold_loops.h"
 #undef TOTAL
 #undef TOTAL_INDEX
-
-ALWAYS_INLINE bool beats(element value, element best, bool largest) {
-  return (largest ? value > best : value < best) | (IS_NAN(value) & !IS_NAN(best));
-}
 
 ALWAYS_INLINE vector load_some(const element *from, size_t count) {
   return count == LANES ? load(from)

@@ -2,10 +2,10 @@
 #ifndef TL_CPU_MAP_H
 #define TL_CPU_MAP_H
 
-#include "kernels/cpu/forms.h"
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/vector.h"
 #include "kernels/formulas/cast.h"
+#include "kernels/formulas/forms.h"
 
 #if ELEMENT_IS_FLOAT
 #include "kernels/formulas/bits.h"
@@ -58,17 +58,6 @@
    arity,                                         \
    sizeof(result),                                \
    {sizeof(first), sizeof(other), sizeof(other)}},
-
-/* The types that a rule gives an op's result and first operand, when it works in `type`. */
-#define TYPES_KEEP(type) type, type, type
-#define TYPES_ARITHMETIC TYPES_KEEP
-#define TYPES_DIVISION TYPES_KEEP
-#define TYPES_FLOAT TYPES_KEEP
-#define TYPES_BITWISE TYPES_KEEP
-#define TYPES_SHIFT TYPES_KEEP
-#define TYPES_LOGICAL TYPES_KEEP
-#define TYPES_TEST(type) uint8_t, type, type
-#define TYPES_SELECT(type) type, uint8_t, type
 
 /* The bits of a float are read where a float was written. */
 typedef unsigned_element __attribute__((may_alias)) float_bits;

@@ -9,21 +9,10 @@
 
 typedef VECTOR_OF(unsigned_element) real_bits;
 
-/* ---- Signs ---- */
+ALWAYS_INLINE real_bits bits_of(real a) { return (real_bits)a; }
+ALWAYS_INLINE real real_of(real_bits a) { return (real)a; }
 
-ALWAYS_INLINE real real_abs(real a) { return (real)((real_bits)a & (SIGN_BIT - 1)); }
-
-/* -a where b has its sign bit set, and a elsewhere. */
-ALWAYS_INLINE real real_flip_sign(real a, real b) {
-  return (real)((real_bits)a ^ ((real_bits)b & SIGN_BIT));
-}
-
-ALWAYS_INLINE real real_copysign(real a, real b) { return real_flip_sign(real_abs(a), b); }
-
-/* -a where the last bit of b is set, as it is in ROUNDER plus an odd number. */
-ALWAYS_INLINE real real_flip_if_odd(real a, real b) {
-  return (real)((real_bits)a ^ (real_bits)b << (ELEMENT_BITS - 1));
-}
+#include "kernels/formulas/signs.h"
 
 /* ---- Single instructions ---- */
 
@@ -104,17 +93,12 @@ ALWAYS_INLINE real real_ceil(real a) { return -real_floor(-a); }
 ALWAYS_INLINE real real_trunc(real a) { return real_flip_sign(real_floor(real_abs(a)), a); }
 #endif
 
-/* ---- Exponents ----
- *
- * real_power_of_two(n) is 2^n, for a whole n that makes this a normal number.
- * real_scale(a, n) is a * 2^n, for a near 1 and a whole n of up to twice that size.
- * real_split(a) takes a apart. Its exponent is -inf for a zero, and inf for inf. One of its parts
- * is NaN if a is negative or NaN. */
+/* ---- Exponents ---- */
 
-typedef struct {
-  real fraction; /* in [0.75, 1.5) */
-  real exponent;
-} real_parts;
+#if VECTOR_BYTES == 64
+#define HAS_EXPONENT_INSTRUCTIONS
+#endif
+#include "kernels/formulas/scaling.h"
 
 #if VECTOR_BYTES == 64
 ALWAYS_INLINE real real_scale(real a, real n) { return NATIVE(scalef, )(a, n); }
@@ -123,33 +107,6 @@ ALWAYS_INLINE real real_power_of_two(real n) { return real_scale(splat(1), n); }
 ALWAYS_INLINE real_parts real_split(real a) {
   real fraction = NATIVE(getmant, )(a, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan | 1);
   return (real_parts){fraction, NATIVE(getexp, )(a) - NATIVE(getexp, )(fraction)};
-}
-#else
-/* Adding ROUNDER leaves a whole number in the low bits, and a shift makes that the exponent. */
-ALWAYS_INLINE real real_power_of_two(real n) {
-  return (real)((real_bits)(n + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
-}
-
-ALWAYS_INLINE real real_scale(real a, real n) {
-  real_bits half = (real_bits)real_fma(n, splat(0.5), splat(ROUNDER + EXPONENT_BIAS));
-  real_bits rest = (real_bits)(n + (ROUNDER + 2 * EXPONENT_BIAS)) - half;
-  return a * (real)(half << FRACTION_BITS) * (real)(rest << FRACTION_BITS);
-}
-
-ALWAYS_INLINE real_parts split_normal(real a) {
-  real_bits lowest = (real_bits)splat(0.75), moved = (real_bits)a + ((real_bits)splat(1) - lowest);
-  real biased = (real)(moved >> FRACTION_BITS | (real_bits)splat(ROUNDER));
-  return (real_parts){(real)((moved & ((unsigned_element)ALL_WHOLE - 1)) + lowest),
-                      biased - (ROUNDER + EXPONENT_BIAS)};
-}
-
-ALWAYS_INLINE real_parts real_split(real a) {
-  mask small = a < SMALLEST_NORMAL, finite = a < INFINITE;
-  if (!RARELY(any_lane(small | ~finite))) return split_normal(a);
-  real_parts parts = split_normal(choose(small, a * ALL_WHOLE, a));
-  real shift = choose(a > 0, splat(-FRACTION_BITS), choose(a == 0, splat(-INFINITE), splat(NAN)));
-  parts.exponent += choose(small, shift, choose(finite, splat(0), a));
-  return parts;
 }
 #endif
 

@@ -29,6 +29,19 @@ static inline uint16_t narrow_to_bfloat16(float value) {
   return (uint16_t)((value != value ? bits | 0x400000 : rounded) >> 16);
 }
 
+#if defined(__CUDACC__)
+static inline float widen_float16(uint16_t half) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
+  return value;
+}
+
+static inline uint16_t narrow_to_float16(float value) {
+  uint16_t half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+  return half;
+}
+#else
 static inline float widen_float16(uint16_t half) {
   uint32_t size = half & 0x7fffU;
   uint32_t normal = (size << 13) + ((127 - 15) << 23);
@@ -46,6 +59,7 @@ static inline uint16_t narrow_to_float16(float value) {
   uint32_t half = size >= 0x47800000 ? huge : size < 0x38800000 ? subnormal : normal;
   return (uint16_t)(half | (bits_of_float(value) >> 16 & 0x8000));
 }
+#endif
 
 /* Rounding to odd truncates, then sets the last bit if anything was lost. Narrowing such a value
  * by two more bits or further gives what rounding the original once would. */

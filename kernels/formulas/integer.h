@@ -1,5 +1,4 @@
-/* Lua's integer operators at the element's width. Signed overflow wraps: kernels are compiled so.
- */
+/* Lua's integer operators at the element's width. Each back end makes signed overflow wrap. */
 #ifndef TL_FORMULAS_INTEGER_H
 #define TL_FORMULAS_INTEGER_H
 
@@ -12,12 +11,12 @@ static inline bool is_negative(element a) { return ELEMENT_IS(SIGNED) && (signed
 /* Rounds toward zero. Vectors divide floats but not integers, and a float with eight bits to spare
  * cannot round a quotient up to the next whole number. */
 static inline element quotient(element a, element b) {
-#if ELEMENT_BITS <= 16
-  return (element)(int32_t)((float)a / (float)b);
+#if ELEMENT_BITS == 64 || defined(__CUDACC__)
+  return (element)(a / b);
 #elif ELEMENT_BITS == 32
   return (element)((double)a / (double)b);
 #else
-  return a / b;
+  return (element)(int32_t)((float)a / (float)b);
 #endif
 }
 

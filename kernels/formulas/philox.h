@@ -11,11 +11,14 @@ typedef struct {
 
 static inline philox_words philox(philox_words words, uint64_t key) {
   uint32_t low_key = (uint32_t)key, high_key = (uint32_t)(key >> 32);
+#ifndef __CUDACC__ /* which unrolls it unasked */
 #pragma GCC unroll 10
+#endif
   for (int round = 0; round < 10; round++) {
     uint64_t first = (uint64_t)words.a * 0xD2511F53U, second = (uint64_t)words.c * 0xCD9E8D57U;
-    words = (philox_words){(uint32_t)(second >> 32) ^ words.b ^ low_key, (uint32_t)second,
-                           (uint32_t)(first >> 32) ^ words.d ^ high_key, (uint32_t)first};
+    philox_words next = {(uint32_t)(second >> 32) ^ words.b ^ low_key, (uint32_t)second,
+                         (uint32_t)(first >> 32) ^ words.d ^ high_key, (uint32_t)first};
+    words = next;
     low_key += 0x9E3779B9U;
     high_key += 0xBB67AE85U;
   }

@@ -43,7 +43,8 @@ ALWAYS_INLINE long_real long_log(real a) {
 
   real whole = parts.exponent * LN2_HIGH, linear = whole + twice, high = linear + cubic;
   low += lost_in_sum(whole, twice) + lost_in_sum(linear, cubic);
-  return (long_real){high + low, lost_in_sum(high, low)};
+  long_real sum = {high + low, lost_in_sum(high, low)};
+  return sum;
 }
 
 /* e^(b log a), or NaN if a or b is special or the result far out of range. Only the last sum rounds

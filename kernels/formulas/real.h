@@ -1,5 +1,5 @@
-/* Float formulas built from a back end's primitives, which cpu/maths.h lists. `real` is a vector on
- * the CPU, so a formula may branch on any_lane and its kin only to skip work that no lane needs:
+/* Float formulas built from a back end's primitives, which its maths.h defines. `real` is a vector
+ * on the CPU, so a formula may branch on any_lane and its kin only to skip work that no lane needs:
  * each lane must get the same bits on both paths. docs/accuracy.md has the measured errors. */
 #ifndef TL_FORMULAS_REAL_H
 #define TL_FORMULAS_REAL_H

@@ -50,8 +50,8 @@ static size_t garbage_allowed(size_t heap) {
 }
 
 /* Visits the pending tensors, and forgets the others. */
-static tl_status each_pending(tlua_state *state, tl_status visit(const tl_tensor *, size_t *),
-                              size_t *context) {
+static tl_status each_pending(tlua_state *state, tl_status visit(const tl_tensor *, void *),
+                              void *context) {
   for (tlua_slot **link = &state->deferred_slots, *slot; (slot = *link);) {
     if (slot->tensor) TLUA_TRY(visit(slot->tensor, context));
     slot->is_listed = slot->tensor && tl_is_pending(slot->tensor);
@@ -63,6 +63,10 @@ static tl_status each_pending(tlua_state *state, tl_status visit(const tl_tensor
   return TL_OK;
 }
 
+static tl_status trim(const tl_tensor *tensor, void *allowance) {
+  return tl_trim(tensor, allowance);
+}
+
 /* Pending results that survive may now be all that keeps their inputs alive. One that there is no
  * memory to evaluate simply stays pending. */
 void tlua_collect(tlua_call *call) {
@@ -71,7 +75,7 @@ void tlua_collect(tlua_call *call) {
   if (!may_collect(call->L)) return;
   size_t finalized = call->state->finalized;
   lua_gc(call->L, LUA_GCCOLLECT);
-  if (tl_memory_live() > allowance) each_pending(call->state, tl_trim, &allowance);
+  if (tl_memory_live() > allowance) each_pending(call->state, trim, &allowance);
   pacing->low_bytes = pacing->settled_bytes = tl_memory_live();
   pacing->step_bytes = larger(pacing->step_bytes / 2, LEAST_STEP);
   pacing->heap_bytes = heap_bytes(call->L);
@@ -181,11 +185,16 @@ tl_status tlua_note_result(tlua_call *call, tl_status status) {
   return TL_OK;
 }
 
-static tl_status evaluate_if_unused(const tl_tensor *tensor, size_t *unused) {
-  (void)unused;
-  return tl_is_unused(tensor) ? tl_eval(tensor) : TL_OK;
+/* On one device, or if that is NULL on any. */
+static tl_status evaluate_if_unused(const tl_tensor *tensor, void *device) {
+  bool is_there = !device || tl_device_of(tensor) == *(tl_device *)device;
+  return is_there && tl_is_unused(tensor) ? tl_eval(tensor) : TL_OK;
 }
 
 tl_status tlua_finish_pending(tlua_call *call) {
   return each_pending(call->state, evaluate_if_unused, NULL);
+}
+
+tl_status tlua_queue_pending(tlua_call *call, tl_device device) {
+  return each_pending(call->state, evaluate_if_unused, &device);
 }

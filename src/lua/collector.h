@@ -18,8 +18,9 @@ void tlua_collect(tlua_call *call);
 /* Remembers the result on top of the stack if it is pending. Passes the status through. */
 tl_status tlua_note_result(tlua_call *call, tl_status status);
 
-/* Evaluates the pending tensors that no other op has taken in. */
+/* Evaluates the pending tensors that no other op has taken in: all, or those of one device. */
 tl_status tlua_finish_pending(tlua_call *call);
+tl_status tlua_queue_pending(tlua_call *call, tl_device device);
 
 double tlua_clock(void);
 

@@ -23,7 +23,8 @@ static tl_status explain(tlua_call *call) { return tlua_push_text(call, tl_expla
 
 static tl_status sync(tlua_call *call) {
   call->results = 0;
-  return tlua_finish_pending(call);
+  TLUA_TRY(tlua_finish_pending(call));
+  return tl_sync();
 }
 
 /* Evaluates what the function returns, and whatever else it deferred and did not use. */
@@ -44,6 +45,7 @@ static tl_status call_and_force(tlua_call *call) {
 static tl_status time_batch(tlua_call *call, int64_t calls, double *seconds) {
   double start = tlua_clock();
   for (int64_t i = 0; i < calls; i++) TLUA_TRY(call_and_force(call));
+  TLUA_TRY(tl_sync());
   *seconds = tlua_clock() - start;
   return TL_OK;
 }
@@ -60,6 +62,7 @@ static tl_status timeit(tlua_call *call) {
   double budget = tlua_real_option(call, "seconds", 0.2), each[MOST_BATCHES], seconds;
   int batches = 0;
   TLUA_TRY(tlua_finish_pending(call));
+  TLUA_TRY(tl_sync());
   double deadline = tlua_clock() + budget;
   for (int64_t calls = 1; batches < MOST_BATCHES && (!batches || tlua_clock() < deadline);) {
     TLUA_TRY(time_batch(call, calls, &seconds));
@@ -94,7 +97,7 @@ static tl_status fusion(tlua_call *call) {
   return TL_OK;
 }
 
-static void set_count(lua_State *L, const char *name, uint64_t count) {
+void tlua_set_count(lua_State *L, const char *name, uint64_t count) {
   lua_pushinteger(L, (lua_Integer)count);
   lua_setfield(L, -2, name);
 }
@@ -102,10 +105,10 @@ static void set_count(lua_State *L, const char *name, uint64_t count) {
 static tl_status memory(tlua_call *call) {
   tl_memory_use use = tl_memory();
   lua_createtable(call->L, 0, 4);
-  set_count(call->L, "live", use.live);
-  set_count(call->L, "peak", use.peak);
-  set_count(call->L, "cached", use.cached);
-  set_count(call->L, "limit", use.limit);
+  tlua_set_count(call->L, "live", use.live);
+  tlua_set_count(call->L, "peak", use.peak);
+  tlua_set_count(call->L, "cached", use.cached);
+  tlua_set_count(call->L, "limit", use.limit);
   return TL_OK;
 }
 
@@ -127,9 +130,9 @@ static tl_status set_memory_limit(tlua_call *call) {
 static tl_status counters(tlua_call *call) {
   tl_work work = tl_counters();
   lua_createtable(call->L, 0, 3);
-  set_count(call->L, "passes", work.passes);
-  set_count(call->L, "elements", work.elements);
-  set_count(call->L, "allocations", work.allocations);
+  tlua_set_count(call->L, "passes", work.passes);
+  tlua_set_count(call->L, "elements", work.elements);
+  tlua_set_count(call->L, "allocations", work.allocations);
   return TL_OK;
 }
 
@@ -158,7 +161,7 @@ static tl_status info(tlua_call *call) {
   set_text(L, "isa", tl_isa());
   set_names(L, "isas", tl_isa_at);
   set_names(L, "ops", op_name_at);
-  set_count(L, "threads", (uint64_t)tl_threads());
+  tlua_set_count(L, "threads", (uint64_t)tl_threads());
   lua_pushboolean(L, tl_fusion());
   lua_setfield(L, -2, "fusion");
   return TL_OK;

@@ -50,19 +50,20 @@ static tl_status clone(tlua_call *call) {
   return tl_clone(tlua_tensor(call, 1), result);
 }
 
-static tl_status itself_or_clone(tlua_call *call, bool is_enough) {
-  if (!is_enough) return clone(call);
+static tl_status itself(tlua_call *call) {
   lua_pushvalue(call->L, 1);
   return TL_OK;
 }
 
 static tl_status to(tlua_call *call) {
   tl_device device = tlua_device(call, tlua_parameter(call, 2, "device"));
-  return itself_or_clone(call, device == tl_device_of(tlua_tensor(call, 1)));
+  if (device == tl_device_of(tlua_tensor(call, 1))) return itself(call);
+  tl_tensor **result = tlua_push_result(call);
+  return tl_to(tlua_tensor(call, 1), device, result);
 }
 
 static tl_status contiguous(tlua_call *call) {
-  return itself_or_clone(call, tl_is_contiguous(tlua_tensor(call, 1)));
+  return tl_is_contiguous(tlua_tensor(call, 1)) ? itself(call) : clone(call);
 }
 
 static tl_status is_contiguous(tlua_call *call) {

@@ -8,23 +8,29 @@
 static tl_tensor **push_sized(tlua_call *call, const tl_shape *shape, tl_type type) {
   double bytes = (double)tl_dtype_size(type.dtype);
   for (int axis = 0; axis < shape->ndim; axis++) bytes *= (double)shape->lengths[axis];
-  if (bytes > 0 && bytes <= (double)tl_memory_limit()) tlua_expect_bytes(call, (size_t)bytes);
+  if (bytes > 0 && bytes < 0x1p62) tlua_expect_bytes(call, (size_t)bytes);
   return tlua_push_result(call);
 }
 
-static tl_status tensor(tlua_call *call) {
-  tl_type type = tlua_type_options(call, TL_FLOAT64);
-  bool has_dtype = tlua_option(call, "dtype");
-  if (!call->count || !tlua_to_handle(call->L, 1) || !has_dtype)
-    return tlua_push_values(call, tlua_given(call, 1), has_dtype ? &type.dtype : NULL);
+static tl_status push_cast_copy(tlua_call *call, tl_dtype dtype) {
   tl_tensor **result = tlua_push_result(call), *cast;
-  TLUA_TRY(tl_astype(tlua_tensor(call, 1), type.dtype, &cast));
+  TLUA_TRY(tl_astype(tlua_tensor(call, 1), dtype, &cast));
   tl_status status = tl_clone(cast, result);
   tl_release(cast);
   return status;
 }
 
-/* The _like forms take their shape and default dtype from a tensor, and the others from a list. */
+static tl_status tensor(tlua_call *call) {
+  tl_type type = tlua_type_options(call, TL_FLOAT64);
+  bool has_dtype = tlua_option(call, "dtype");
+  if (has_dtype && call->count && tlua_to_handle(call->L, 1))
+    TLUA_TRY(push_cast_copy(call, type.dtype));
+  else
+    TLUA_TRY(tlua_push_values(call, tlua_given(call, 1), has_dtype ? &type.dtype : NULL));
+  return tlua_option(call, "device") ? tlua_move_result(call, type.device) : TL_OK;
+}
+
+/* The _like forms take their shape, dtype and device from a tensor, and the others from a list. */
 static bool is_like(const tlua_call *call) { return call->function->receiver == TLUA_READS; }
 
 static tl_shape shape_argument(const tlua_call *call) {
@@ -35,7 +41,10 @@ static tl_shape shape_argument(const tlua_call *call) {
 }
 
 static tl_type type_argument(const tlua_call *call, tl_dtype otherwise) {
-  return tlua_type_options(call, is_like(call) ? tl_dtype_of(tlua_tensor(call, 1)) : otherwise);
+  if (!is_like(call)) return tlua_type_options(call, otherwise);
+  tl_type type = tlua_type_options(call, tl_dtype_of(tlua_tensor(call, 1)));
+  if (!tlua_option(call, "device")) type.device = tl_device_of(tlua_tensor(call, 1));
+  return type;
 }
 
 static tl_status empty(tlua_call *call) {

@@ -62,6 +62,8 @@ static tl_status coerce_source(tlua_call *call, int position) {
   if (!tlua_given(call, position) || !lua_istable(call->L, position)) return TL_OK;
   tl_dtype dtype = tl_dtype_of(tlua_tensor(call, 1));
   TLUA_TRY(tlua_push_values(call, position, &dtype));
+  tl_device device = tl_device_of(tlua_tensor(call, 1));
+  if (tl_device_of(tlua_tensor(call, -1)) == TL_CPU) TLUA_TRY(tlua_move_result(call, device));
   lua_replace(call->L, position);
   return TL_OK;
 }

@@ -96,6 +96,9 @@ static tl_status map(tlua_call *call) {
   if (!tlua_given(call, 2) || !lua_isfunction(call->L, 2))
     tlua_expected(call, tlua_given(call, 2), "the second argument", "a function");
   const tl_tensor *tensor = tlua_tensor(call, 1);
+  if (tl_device_of(tensor) != TL_CPU)
+    tlua_refuse(call, "a Lua function cannot run on %s; move the tensor with to",
+                tl_device_name(tl_device_of(tensor)));
   tl_shape shape = tl_shape_of(tensor);
   int64_t size = tl_size(tensor);
   tl_dtype dtype = tlua_type_options(call, tl_dtype_of(tensor)).dtype;

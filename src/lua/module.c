@@ -1,5 +1,6 @@
 /* Opens the module: makes the state, the metatable, and a closure for every row. */
 #include "collector.h"
+#include "cuda.h"
 #include "elementwise.h"
 #include "handle.h"
 
@@ -65,7 +66,14 @@ static void add_operators(lua_State *L) {
   }
 }
 
-/* Scripts cannot reach the metatable, so they can neither call a finalizer nor remove one. */
+/* Scripts then cannot reach the metatable, so they can neither call a finalizer nor remove one. */
+static void name_metatable(lua_State *L, int index, const char *name) {
+  lua_pushstring(L, name);
+  lua_setfield(L, index, "__name");
+  lua_pushstring(L, name);
+  lua_setfield(L, index, "__metatable");
+}
+
 static void add_metamethods(lua_State *L) {
   for (const tlua_metamethod *row = tlua_metamethods; row->event; row++) {
     push_closure(L, &row->function, NULL);
@@ -77,10 +85,7 @@ static void add_metamethods(lua_State *L) {
   lua_pushvalue(L, METHODS);
   lua_pushcclosure(L, tlua_index, TLUA_OWN);
   lua_setfield(L, METATABLE, "__index");
-  lua_pushliteral(L, "tensor");
-  lua_setfield(L, METATABLE, "__name");
-  lua_pushliteral(L, "tensor");
-  lua_setfield(L, METATABLE, "__metatable");
+  name_metatable(L, METATABLE, "tensor");
 }
 
 /* Packed handles get a copy of the metatable as it was without the finalizer. */
@@ -94,6 +99,31 @@ static void add_finalizer(lua_State *L) {
   lua_pushvalue(L, STATE);
   lua_pushcclosure(L, tlua_finalize_handle, 1);
   lua_setfield(L, METATABLE, "__gc");
+}
+
+static void push_table_of(lua_State *L, const tlua_function *function) {
+  lua_newtable(L);
+  for (; function->name; function++) {
+    push_closure(L, function, NULL);
+    lua_setfield(L, -2, function->name);
+  }
+}
+
+static void add_cuda_type(lua_State *L, const char *name, const tlua_function *methods, int kind) {
+  lua_newtable(L);
+  push_table_of(L, methods);
+  lua_setfield(L, -2, "__index");
+  lua_pushcfunction(L, tlua_finalize_cuda_object);
+  lua_setfield(L, -2, "__gc");
+  name_metatable(L, lua_gettop(L), name);
+  lua_setiuservalue(L, STATE, kind);
+}
+
+static void add_cuda(lua_State *L) {
+  add_cuda_type(L, "stream", tlua_stream_methods, TLUA_STREAM_METATABLE);
+  add_cuda_type(L, "event", tlua_event_methods, TLUA_EVENT_METATABLE);
+  push_table_of(L, tlua_cuda_functions);
+  lua_setfield(L, MODULE, "cuda");
 }
 
 static void push_state(lua_State *L) {
@@ -118,6 +148,7 @@ static int build_module(lua_State *L) {
   add_operators(L);
   add_metamethods(L);
   add_finalizer(L);
+  add_cuda(L);
   lua_pushliteral(L, "new");
   lua_setfield(L, MODULE, "newaxis");
   lua_pushliteral(L, "...");

@@ -13,6 +13,7 @@ typedef struct {
   tl_kind kind;   /* the highest of the numbers */
   tl_dtype dtype; /* the common one of the tensors */
   bool has_values;
+  tl_device device; /* of the last tensor */
   const tl_tensor *target;
   int64_t stored;
   int waiting;
@@ -59,6 +60,7 @@ static tl_status survey_tensor(reader *r, int depth) {
              (size_t)tl_ndim(tensor) * sizeof(int64_t)) != 0)
     refuse_item(r, depth, tlua_shape_text(tensor).text);
   r->has_values = true;
+  r->device = tl_device_of(tensor);
   return tl_promote(r->dtype, tl_dtype_of(tensor), &r->dtype);
 }
 
@@ -143,15 +145,25 @@ tl_status tlua_push_values(tlua_call *call, int index, const tl_dtype *dtype) {
   r.kind = TL_BOOLEAN;
   r.dtype = TL_BOOL;
   r.has_values = false;
+  r.device = TL_CPU;
   r.stored = r.waiting = 0;
   find_shape(&r, index);
   lua_pushvalue(L, index);
   TLUA_TRY(survey(&r, 0));
-  TLUA_TRY(tl_empty(&r.shape, (tl_type){dtype ? *dtype : found_dtype(&r), TL_CPU}, result));
+  TLUA_TRY(tl_empty(&r.shape, (tl_type){dtype ? *dtype : found_dtype(&r), r.device}, result));
   r.target = *result;
   TLUA_TRY(store(&r, 0));
   lua_pop(L, 1);
   return flush(&r);
+}
+
+tl_status tlua_move_result(tlua_call *call, tl_device device) {
+  tl_tensor **owner = tlua_to_handle(call->L, -1)->owner, *moved;
+  if (tl_device_of(*owner) == device) return TL_OK;
+  TLUA_TRY(tl_to(*owner, device, &moved));
+  tl_release(*owner);
+  *owner = moved;
+  return TL_OK;
 }
 
 tl_status tlua_coerce(tlua_call *call, int index) {
@@ -202,9 +214,18 @@ static tl_status push_level(writer *w, int depth) {
   return TL_OK;
 }
 
+/* One transfer, in place of one for each element. */
+static tl_status fetch_argument(tlua_call *call) {
+  tl_tensor **result = tlua_push_result(call);
+  TLUA_TRY(tl_to(tlua_tensor(call, 1), TL_CPU, result));
+  lua_replace(call->L, 1);
+  return TL_OK;
+}
+
 tl_status tlua_push_nested(tlua_call *call) {
   enum { TABLE_BYTES = 56 };
   luaL_checkstack(call->L, TL_MAX_AXES + LUA_MINSTACK, NULL);
+  if (tl_device_of(tlua_tensor(call, 1)) != TL_CPU) TLUA_TRY(fetch_argument(call));
   writer w;
   w.call = call;
   w.shape = tl_shape_of(tlua_tensor(call, 1));

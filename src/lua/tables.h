@@ -8,6 +8,9 @@
  * dtype, they decide it; with one, they must fit it. */
 tl_status tlua_push_values(tlua_call *call, int index, const tl_dtype *dtype);
 
+/* Moves the tensor of the result on top of the stack, which no script has seen yet. */
+tl_status tlua_move_result(tlua_call *call, tl_device device);
+
 /* Replaces an argument or option that is not a tensor with one, and notes that it is weak. */
 tl_status tlua_coerce(tlua_call *call, int index);
 

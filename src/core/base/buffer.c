@@ -1,8 +1,8 @@
-/* The buffer cache: a stack of free buffers for each size class, eight classes to a doubling.
+/* The buffer cache: a stack of free buffers for each size class.
  * The cache never takes the process far above its peak of live bytes. */
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "base/numbers.h"
+#include "base/size_classes.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,8 +16,6 @@
 #endif
 
 enum {
-  SMALLEST_SHIFT = 9,
-  CLASS_COUNT = (64 - SMALLEST_SHIFT) * 8,
   HUGE_PAGE = 2 << 20,
   MAPPED_FROM = 1 << 20,
   ABOVE_PEAK = 32 << 20, /* how far live and cached bytes together may pass the peak */
@@ -29,7 +27,7 @@ static struct {
   struct {
     tl_free_object *top;
     uint64_t last_use;
-  } classes[CLASS_COUNT];
+  } classes[TL_SIZE_CLASSES];
   size_t bytes;
   uint64_t clock;
 } cache;
@@ -41,16 +39,6 @@ static void unlock_cache(void) { pthread_mutex_unlock(&cache.lock); }
 __attribute__((constructor)) static void prepare_cache(void) {
   pthread_mutex_init(&cache.lock, NULL);
   pthread_atfork(lock_cache, unlock_cache, unlock_cache);
-}
-
-static int class_of(size_t bytes) {
-  size_t last = (size_t)tl_max((int64_t)bytes - 1, 1 << SMALLEST_SHIFT);
-  int shift = 63 - __builtin_clzll(last);
-  return (shift - SMALLEST_SHIFT) * 8 + (int)(last >> (shift - 3) & 7);
-}
-
-static size_t capacity_of(int class) {
-  return (size_t)(9 + class % 8) << (class / 8 + SMALLEST_SHIFT - 3);
 }
 
 /* Maps more than is needed, and trims it to start on a huge page. */
@@ -81,14 +69,14 @@ static char *pop(int class) {
   tl_free_object *buffer = cache.classes[class].top;
   if (!buffer) return NULL;
   cache.classes[class].top = buffer->next;
-  cache.bytes -= capacity_of(class);
+  cache.bytes -= tl_class_capacity(class);
   return (char *)buffer;
 }
 
 static int stalest_class(void) {
   int stalest = 0;
   uint64_t oldest = UINT64_MAX;
-  for (int class = 0; class < CLASS_COUNT; class ++) {
+  for (int class = 0; class < TL_SIZE_CLASSES; class ++) {
     if (!cache.classes[class].top || cache.classes[class].last_use >= oldest) continue;
     oldest = cache.classes[class].last_use;
     stalest = class;
@@ -100,7 +88,7 @@ static void shrink_to(size_t bytes) {
   while (cache.bytes > bytes) {
     int class = stalest_class();
     while (cache.bytes > bytes && cache.classes[class].top)
-      to_system(pop(class), capacity_of(class));
+      to_system(pop(class), tl_class_capacity(class));
   }
 }
 
@@ -108,33 +96,33 @@ static char *from_cache(int class) {
   lock_cache();
   char *buffer = pop(class);
   if (!buffer)
-    shrink_to((size_t)tl_max((int64_t)tl_peak_live() - (int64_t)tl_memory_live(), 0) + ABOVE_PEAK);
+    shrink_to((size_t)tl_max((int64_t)tl_peak_live() - (int64_t)tl_host_live(), 0) + ABOVE_PEAK);
   unlock_cache();
   return buffer;
 }
 
 tl_status tl_buffer_new(size_t bytes, char **buffer) {
   TL_TRY(tl_claim_bytes(bytes));
-  int class = class_of(bytes);
+  int class = tl_size_class(bytes);
   char *found = from_cache(class);
-  if (!found) found = from_system(capacity_of(class));
+  if (!found) found = from_system(tl_class_capacity(class));
   if (!found) {
     tl_drop_cache();
-    found = from_system(capacity_of(class));
+    found = from_system(tl_class_capacity(class));
   }
   if (!found) {
     tl_return_bytes(bytes);
     return tl_fail(TL_NO_MEMORY, "out of memory: the system refused %s", tl_bytes_text(bytes).text);
   }
-  ASAN_POISON_MEMORY_REGION(found, capacity_of(class));
+  ASAN_POISON_MEMORY_REGION(found, tl_class_capacity(class));
   ASAN_UNPOISON_MEMORY_REGION(found, bytes);
   *buffer = found;
   return TL_OK;
 }
 
 void tl_buffer_free(char *buffer, size_t bytes) {
-  int class = class_of(bytes);
-  size_t capacity = capacity_of(class);
+  int class = tl_size_class(bytes);
+  size_t capacity = tl_class_capacity(class);
   tl_return_bytes(bytes);
   if (capacity > CACHE_LIMIT) {
     to_system(buffer, capacity);

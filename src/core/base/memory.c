@@ -42,7 +42,7 @@ tl_status tl_claim_and_report(size_t bytes) {
   return TL_OK;
 }
 
-size_t tl_memory_live(void) {
+size_t tl_host_live(void) {
   return (size_t)tl_max(atomic_load_explicit(&live, memory_order_relaxed), 0);
 }
 
@@ -50,12 +50,12 @@ size_t tl_peak_live(void) { return (size_t)peak; }
 
 tl_memory_use tl_memory(void) {
   tl_report_live();
-  return (tl_memory_use){tl_memory_live(), tl_peak_live(), tl_cached_bytes(), tl_memory_limit()};
+  return (tl_memory_use){tl_host_live(), tl_peak_live(), tl_cached_bytes(), tl_memory_limit()};
 }
 
 void tl_reset_peak(void) {
   tl_report_live();
-  peak = (int64_t)tl_memory_live();
+  peak = (int64_t)tl_host_live();
 }
 
 void tl_set_memory_limit(size_t bytes) {

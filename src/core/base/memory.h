@@ -9,6 +9,7 @@ enum { TL_REPORT_BYTES = 32 << 10 };
 
 void tl_report_live(void);
 tl_status tl_claim_and_report(size_t bytes);
+size_t tl_host_live(void);
 size_t tl_peak_live(void);
 
 static inline tl_status tl_claim_bytes(size_t bytes) {

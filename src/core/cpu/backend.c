@@ -61,11 +61,12 @@ static void make_blocks(const void *job, tl_turn *turn) {
   } while (tl_take_items(turn));
 }
 
-static void make(const tl_source *source, tl_dtype dtype, const tl_tensor *output) {
+static tl_status make(const tl_source *source, tl_dtype dtype, const tl_tensor *output) {
   make_job job = {source, dtype, output};
   double nanoseconds = (source->kind == TL_SOURCE_STEPS ? 0.1 : 0.5) * (double)output->size;
   tl_parallel(tl_threads_for(nanoseconds), tl_divide_up(output->size, TL_SOURCE_BLOCK), make_blocks,
               &job);
+  return TL_OK;
 }
 
 const tl_backend tl_cpu_backend = {shortcut,        tl_cpu_map, tl_cpu_fold,

@@ -4,7 +4,7 @@
 
 #include "expr/backend.h"
 
-tl_status tl_cpu_map(const tl_program *program, tl_loop *loop);
+tl_status tl_cpu_map(const tl_program *program, tl_loop *loop, const tl_tensor *output);
 void tl_cpu_describe(const tl_program *program, tl_loop *loop, FILE *text);
 tl_status tl_cpu_fold(const tl_program *program, tl_loop *loop, const tl_folding *folding,
                       const tl_tensor *output);

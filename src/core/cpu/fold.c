@@ -21,13 +21,9 @@ typedef struct {
 
 static reduction reduction_of(tl_fold fold, double divisor, tl_dtype dtype,
                               const tl_tensor *output) {
-  tl_dtype wide = tl_is_float(dtype) ? TL_FLOAT64 : TL_UINT64;
-  return (reduction){fold,
-                     divisor,
-                     &tl_cpu->dtypes[dtype]->fold[fold],
-                     dtype,
-                     fold <= TL_FOLD_SPREAD ? wide : dtype,
-                     output};
+  return (reduction){
+      fold,  divisor, &tl_cpu->dtypes[dtype]->fold[fold], dtype, tl_total_dtype(fold, dtype),
+      output};
 }
 
 static bool finds_positions(const reduction *r) { return r->fold >= TL_FOLD_ARGMIN; }

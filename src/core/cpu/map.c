@@ -14,19 +14,6 @@ enum {
   PANEL_BYTES = 128 << 10
 };
 
-/* An axis along which some input moves less than along the innermost, or 0 if there is none. */
-static int transposed_axis(const tl_loop *loop, int *width) {
-  for (int i = 0; i < loop->input_count; i++) {
-    const int64_t *strides = loop->inputs[i].strides;
-    int best = 0;
-    for (int axis = 1; axis < loop->ndim; axis++)
-      if (strides[axis] && tl_abs(strides[axis]) < tl_abs(strides[best])) best = axis;
-    *width = loop->inputs[i].width;
-    if (best) return best;
-  }
-  return 0;
-}
-
 /* Bytes for each element that go through scratch, if runs span this many axes. */
 static int gathered_width(const tl_loop *loop, int depth) {
   int width = tl_is_run(loop, &loop->output, depth, 1) ? 0 : loop->output.width;
@@ -40,7 +27,7 @@ static int64_t tile_size(int gathered) {
 }
 
 static void choose_tiles(tl_loop *loop, tl_schedule *schedule) {
-  int width, across = transposed_axis(loop, &width);
+  int width, across = tl_transposed_axis(loop, &width);
   int64_t row = loop->lengths[0];
   schedule->by_rows = false;
   if (across && row >= 32) {
@@ -87,19 +74,14 @@ static void map_tiles(const void *context, tl_turn *turn) {
   if (schedule->sink == TL_SINK_STREAM) tl_cpu->fence();
 }
 
-tl_status tl_cpu_map(const tl_program *program, tl_loop *loop) {
+tl_status tl_cpu_map(const tl_program *program, tl_loop *loop, const tl_tensor *output) {
+  (void)output; /* the loop says where it is */
   map_job job;
   int threads = schedule_map(program, loop, &job.schedule);
   job.scratch = tl_scratch((size_t)threads * job.schedule.scratch_bytes);
   if (!job.scratch) return TL_NO_MEMORY;
   tl_parallel(threads, tl_count_tiles(loop, &job.schedule.tiling, TL_ALL_AXES), map_tiles, &job);
   return TL_OK;
-}
-
-static tl_text outermost_first(const int64_t *lengths, int count) {
-  int64_t reversed[TL_MAX_AXES];
-  for (int i = 0; i < count; i++) reversed[i] = lengths[count - 1 - i];
-  return tl_list_text(reversed, count);
 }
 
 void tl_cpu_describe(const tl_program *program, tl_loop *loop, FILE *text) {
@@ -110,8 +92,8 @@ void tl_cpu_describe(const tl_program *program, tl_loop *loop, FILE *text) {
                 schedule.places[index].kind == TL_PLACE_TILE;
   threads = (int)tl_min(threads, tl_count_tiles(loop, &schedule.tiling, TL_ALL_AXES));
   fprintf(text, "loop: %s in tiles of %s, gathering %d of %d inputs, %s, %d thread%s%s",
-          outermost_first(loop->lengths, loop->ndim).text,
-          outermost_first(schedule.tiling.extents, schedule.tiling.depth).text, gathered,
+          tl_lengths_text(loop->lengths, loop->ndim).text,
+          tl_lengths_text(schedule.tiling.extents, schedule.tiling.depth).text, gathered,
           program->input_count, tl_cpu->name, threads, threads == 1 ? "" : "s",
           schedule.sink == TL_SINK_STREAM ? ", streaming stores" : "");
 }

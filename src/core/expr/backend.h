@@ -18,26 +18,31 @@ typedef struct {
 
 enum { TL_SHORT_FOLD = 2048 }; /* the most elements that fold_run takes */
 
+/* What a fold of this dtype carries its totals in. */
+static inline tl_dtype tl_total_dtype(tl_fold fold, tl_dtype dtype) {
+  return fold > TL_FOLD_SPREAD ? dtype : tl_is_float(dtype) ? TL_FLOAT64 : TL_UINT64;
+}
+
+/* The shortcut and fold_run may be NULL. */
 typedef struct {
   /* Runs a call at once if it is so small and plain that planning would cost more than the work. */
   bool (*shortcut)(const tl_call *call, const tl_tensor *output);
-  tl_status (*map)(const tl_program *program, tl_loop *loop);
+  tl_status (*map)(const tl_program *program, tl_loop *loop, const tl_tensor *output);
   /* The output is dense, with the kept axes in the loop's order. */
   tl_status (*fold)(const tl_program *program, tl_loop *loop, const tl_folding *folding,
                     const tl_tensor *output);
   /* Folds all of a small, stored and contiguous source, with no planning. */
   void (*fold_run)(tl_fold fold, double divisor, const tl_tensor *source, const tl_tensor *output);
   /* Makes values in one dtype, and casts them into a contiguous output. */
-  void (*make)(const tl_source *source, tl_dtype dtype, const tl_tensor *output);
+  tl_status (*make)(const tl_source *source, tl_dtype dtype, const tl_tensor *output);
   /* Says how map would run. */
   void (*describe)(const tl_program *program, tl_loop *loop, FILE *text);
 } tl_backend;
 
-extern const tl_backend tl_cpu_backend;
+extern const tl_backend tl_cpu_backend, tl_cuda_backend;
 
 static inline const tl_backend *tl_backend_of(const tl_tensor *tensor) {
-  static const tl_backend *const backends[] = {[TL_CPU] = &tl_cpu_backend};
-  return backends[tl_device_of(tensor)];
+  return tensor->storage->device == TL_CPU ? &tl_cpu_backend : &tl_cuda_backend;
 }
 
 #endif

@@ -32,6 +32,7 @@ typedef struct {
   tl_dtype dtype;  /* that the op works in */
   tl_dtype result; /* that its result is cast to */
   tl_argument arguments[TL_MAX_OPERANDS];
+  tl_device device; /* of them all */
 } tl_call;
 
 /* The exponent, if the call raises a tensor to the constant 2, 3 or 4; otherwise 0. */
@@ -40,7 +41,12 @@ int tl_small_exponent(const tl_call *call);
 tl_cost tl_cost_of(const tl_call *call);
 
 static inline tl_call tl_copy_call(const tl_tensor *source, tl_dtype dtype) {
-  return (tl_call){NULL, 1, dtype, dtype, {{.tensor = source, .dtype = dtype}}};
+  return (tl_call){NULL,
+                   1,
+                   dtype,
+                   dtype,
+                   {{.tensor = source, .dtype = dtype}},
+                   source ? source->storage->device : TL_CPU};
 }
 
 #endif

@@ -141,13 +141,14 @@ __attribute__((noinline)) static tl_status run_program(const tl_call *call,
   tl_loop loop;
   tl_compile_to_run(call, output->dtype, &program);
   tl_plan_map(&program, output, &loop);
-  return tl_backend_of(output)->map(&program, &loop);
+  return tl_backend_of(output)->map(&program, &loop, output);
 }
 
 tl_status tl_run(const tl_call *call, const tl_tensor *output) {
   if (output->size == 0) return TL_OK;
   tl_count_pass(output->size);
-  return tl_backend_of(output)->shortcut(call, output) ? TL_OK : run_program(call, output);
+  const tl_backend *backend = tl_backend_of(output);
+  return backend->shortcut && backend->shortcut(call, output) ? TL_OK : run_program(call, output);
 }
 
 static tl_status run_into(const tl_call *call, tl_tensor *made, tl_tensor **result) {
@@ -157,16 +158,14 @@ static tl_status run_into(const tl_call *call, tl_tensor *made, tl_tensor **resu
 
 tl_status tl_compute_now(const tl_call *call, const tl_layout *layout, tl_tensor **result) {
   tl_tensor *made;
-  TL_TRY(tl_tensor_new(layout, call->result, &made));
+  TL_TRY(tl_tensor_new(layout, (tl_type){call->result, call->device}, &made));
   return run_into(call, made, result);
 }
 
 tl_status tl_copy_now(const tl_tensor *view, tl_tensor **copy) {
   tl_call call = tl_copy_call(view, view->dtype);
   tl_layout layout;
-  int order[TL_MAX_AXES];
-  tl_memory_order(&view, 1, view->ndim, order);
-  TL_TRY(tl_dense_layout(view->lengths, view->ndim, order, &layout));
+  TL_TRY(tl_dense_layout_like(view, &layout));
   return tl_compute_now(&call, &layout, copy);
 }
 
@@ -186,35 +185,52 @@ static tl_status result_layout(const tl_call *call, tl_layout *layout, int64_t *
   return tl_dense_layout(shape.lengths, shape.ndim, order, layout);
 }
 
-/* A packed argument may be gone by the time it is read, so the node gets a copy. */
-static tl_status defer(const tl_call *given, const tl_tensor *result) {
+tl_status tl_with_copies(const tl_call *given, unsigned chosen, tl_call_user *use,
+                         const tl_tensor *result) {
   tl_call call = *given;
   tl_tensor *copies[TL_MAX_OPERANDS] = {0};
   tl_status status = TL_OK;
   for (int i = 0; i < call.arity && !status; i++) {
-    const tl_tensor *tensor = call.arguments[i].tensor;
-    if (!tensor || !tensor->storage->is_packed) continue;
-    status = tl_copy_now(tensor, &copies[i]);
+    if (!(chosen >> i & 1)) continue;
+    status = tl_copy_now(call.arguments[i].tensor, &copies[i]);
     call.arguments[i].tensor = copies[i];
   }
-  if (!status) status = tl_node_new(&call, result);
+  if (!status) status = use(&call, result);
   for (int i = 0; i < call.arity; i++) tl_release(copies[i]);
   return status;
+}
+
+/* A packed argument may be gone by the time it is read, so the node gets a copy. */
+static tl_status defer(const tl_call *call, const tl_tensor *result) {
+  unsigned packed = 0;
+  for (int i = 0; i < call->arity; i++)
+    if (call->arguments[i].tensor && call->arguments[i].tensor->storage->is_packed)
+      packed |= 1U << i;
+  return packed ? tl_with_copies(call, packed, tl_node_new, result) : tl_node_new(call, result);
+}
+
+/* On a GPU, a launch costs more than a node however small the tensors are. */
+static bool should_defer(const tl_call *call, int64_t size) {
+  for (int i = 0; i < call->arity; i++)
+    if (call->arguments[i].tensor && tl_is_exposed(call->arguments[i].tensor->storage))
+      return false;
+  return size >= (call->device == TL_CPU ? TL_DEFER_FROM : 1) && tl_fusion_enabled;
 }
 
 __attribute__((noinline)) static tl_status compute_broadcast(const tl_call *call, tl_room room,
                                                              tl_tensor **result) {
   tl_layout layout;
+  tl_tensor *made;
   int64_t size;
   TL_TRY(result_layout(call, &layout, &size));
-  tl_tensor *made;
-  if (size < TL_DEFER_FROM || !tl_fusion_enabled) {
-    TL_TRY(tl_tensor_in(room, layout.lengths, layout.strides, layout.ndim, call->result, &made));
-    return run_into(call, made, result);
+  if (should_defer(call, size)) {
+    TL_TRY(admit(call, size));
+    TL_TRY(tl_tensor_reserve(&layout, (tl_type){call->result, call->device}, &made));
+    return tl_hand_over(defer(call, made), made, result);
   }
-  TL_TRY(admit(call, size));
-  TL_TRY(tl_tensor_reserve(&layout, call->result, &made));
-  return tl_hand_over(defer(call, made), made, result);
+  if (call->device != TL_CPU) return tl_compute_now(call, &layout, result);
+  TL_TRY(tl_tensor_in(room, layout.lengths, layout.strides, layout.ndim, call->result, &made));
+  return run_into(call, made, result);
 }
 
 /* The tensor whose shape and strides the result takes, if all are small, contiguous and alike. */
@@ -230,7 +246,7 @@ static const tl_tensor *small_model(const tl_call *call) {
 }
 
 tl_status tl_compute(const tl_call *call, tl_room room, tl_tensor **result) {
-  const tl_tensor *model = small_model(call);
+  const tl_tensor *model = call->device == TL_CPU ? small_model(call) : NULL;
   if (!model) return compute_broadcast(call, room, result);
   tl_tensor *made;
   TL_TRY(

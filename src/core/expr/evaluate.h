@@ -20,6 +20,12 @@ tl_status tl_compute_now(const tl_call *call, const tl_layout *layout, tl_tensor
 /* A dense copy whose axes lie in memory as those of the view do. */
 tl_status tl_copy_now(const tl_tensor *view, tl_tensor **copy);
 
+typedef tl_status tl_call_user(const tl_call *call, const tl_tensor *result);
+
+/* Passes on a call with copies in place of the arguments whose bits are set. */
+tl_status tl_with_copies(const tl_call *call, unsigned chosen, tl_call_user *use,
+                         const tl_tensor *result);
+
 /* Evaluates whichever pending arguments cannot or should not be computed in line, in a loop of
  * `size` elements. */
 tl_status tl_prepare(const tl_call *call, int64_t size);

@@ -6,6 +6,8 @@
 static void explain_layout(const tl_tensor *tensor, FILE *text) {
   fprintf(text, "%s %s, strides %s", tl_dtype_name(tensor->dtype), tl_shape_text(tensor).text,
           tl_list_text(tl_strides_of(tensor), tensor->ndim).text);
+  if (tl_device_of(tensor) != TL_CPU)
+    fprintf(text, ", on %s", tl_device_name(tl_device_of(tensor)));
 }
 
 static void explain_value(const tl_program *program, const tl_value *value, FILE *text) {

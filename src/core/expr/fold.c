@@ -68,7 +68,7 @@ fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **resu
   tl_tensor *made;
   folded_layout(source, call->over, axes, count, &layout);
   TL_TRY(tl_prepare(&read, source->size));
-  TL_TRY(tl_tensor_new(&layout, call->result, &made));
+  TL_TRY(tl_tensor_new(&layout, tl_type_beside(source, call->result), &made));
   tl_program program;
   tl_loop loop;
   tl_compile_to_run(&read, call->works_in, &program);
@@ -77,17 +77,17 @@ fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **resu
   return tl_hand_over(tl_backend_of(source)->fold(&program, &loop, &folding, made), made, result);
 }
 
-/* Every back end's plan folds so few elements as one run too, and so gives the same bits. */
+/* The plan folds so few elements as one run too, and so gives the same bits. */
 static bool is_one_short_run(const tl_fold_call *call, const tl_tensor *source) {
-  return source->size <= TL_SHORT_FOLD && source->contiguous && !tl_node_of(source) &&
-         source->dtype == call->works_in && !call->over.keepdims &&
+  return tl_backend_of(source)->fold_run && source->size <= TL_SHORT_FOLD && source->contiguous &&
+         !tl_node_of(source) && source->dtype == call->works_in && !call->over.keepdims &&
          call->over.axes == ((tl_axes)1 << source->ndim) - 1;
 }
 
 tl_status tl_compute_fold(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
   static const tl_layout no_axes;
   if (!is_one_short_run(call, source)) return fold_by_plan(call, source, result);
-  TL_TRY(tl_tensor_new(&no_axes, call->result, result));
+  TL_TRY(tl_tensor_new(&no_axes, tl_type_beside(source, call->result), result));
   tl_count_pass(source->size);
   tl_backend_of(source)->fold_run(call->fold, call->divisor, source, *result);
   return TL_OK;

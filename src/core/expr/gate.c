@@ -178,9 +178,12 @@ static tl_status copy_around(const tl_tensor *target, const tl_layout *sorted,
 }
 
 static void exchange_buffers(tl_storage *storage, tl_storage *fresh) {
-  char *old = storage->data;
+  char *data = storage->data;
+  tl_block *block = storage->block;
   storage->data = fresh->data;
-  fresh->data = old;
+  storage->block = fresh->block;
+  fresh->data = data;
+  fresh->block = block;
   while (storage->readers) tl_reader_move(storage->readers, fresh, 0);
 }
 
@@ -188,7 +191,7 @@ static tl_status write_to_new_buffer(const pending_write *write, const tl_layout
   const tl_tensor *target = write->target;
   tl_layout layout = run_of(0, elements_in(target));
   tl_tensor *fresh, *moved = NULL;
-  TL_TRY(tl_tensor_reserve(&layout, target->dtype, &fresh));
+  TL_TRY(tl_tensor_reserve(&layout, tl_type_beside(target, target->dtype), &fresh));
   tl_layout_of(target, &layout);
   tl_status status = tl_storage_fill(fresh->storage);
   if (!status) status = tl_view(fresh, &layout, &moved);
@@ -235,8 +238,21 @@ static bool reads_out_of_step(const tl_call *call, const tl_tensor *target) {
   return false;
 }
 
+/* The arguments that reach the target's memory through another storage, as a host's can. */
+static unsigned hidden_overlaps(const tl_call *call, const tl_tensor *target) {
+  unsigned found = 0;
+  for (int i = 0; i < call->arity; i++) {
+    const tl_tensor *tensor = call->arguments[i].tensor;
+    if (tensor && tensor->storage != target->storage && tl_may_overlap(target, tensor))
+      found |= 1U << i;
+  }
+  return found;
+}
+
 tl_status tl_write(const tl_call *call, const tl_tensor *target) {
   if (target->size == 0) return TL_OK;
+  unsigned hidden = tl_is_exposed(target->storage) ? hidden_overlaps(call, target) : 0;
+  if (hidden) return tl_with_copies(call, hidden, tl_write, target);
   TL_TRY(tl_eval(target));
   TL_TRY(tl_prepare(call, target->size));
   if (!target->storage->readers && !reads_out_of_step(call, target)) return tl_run(call, target);

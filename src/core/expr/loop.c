@@ -54,15 +54,17 @@ void tl_swap_axes(tl_loop *loop, int a, int b) {
   for (int i = -1; i < loop->input_count; i++) swap(access_at(loop, i)->strides, a, b);
 }
 
-static void merge_axes(tl_loop *loop) {
-  int last = 0;
+int tl_merge_axes(tl_loop *loop, int boundary) {
+  int last = 0, before = boundary > 0;
   for (int axis = 1; axis < loop->ndim; axis++) {
-    if (continues(loop, last, axis))
+    if (axis != boundary && continues(loop, last, axis))
       loop->lengths[last] *= loop->lengths[axis];
     else if (++last != axis)
       tl_swap_axes(loop, last, axis);
+    if (axis < boundary) before = last + 1;
   }
   loop->ndim = last + 1;
+  return before;
 }
 
 void tl_plan_map(const tl_program *program, const tl_tensor *output, tl_loop *loop) {
@@ -73,5 +75,23 @@ void tl_plan_map(const tl_program *program, const tl_tensor *output, tl_loop *lo
   tl_plan_axes(program, output, axes, count, loop);
   for (int axis = 0; axis < count; axis++)
     if (loop->output.strides[axis] < 0) reverse_axis(loop, axis);
-  merge_axes(loop);
+  tl_merge_axes(loop, 0);
+}
+
+int tl_transposed_axis(const tl_loop *loop, int *width) {
+  for (int i = 0; i < loop->input_count; i++) {
+    const int64_t *strides = loop->inputs[i].strides;
+    int best = 0;
+    for (int axis = 1; axis < loop->ndim; axis++)
+      if (strides[axis] && tl_abs(strides[axis]) < tl_abs(strides[best])) best = axis;
+    *width = loop->inputs[i].width;
+    if (best) return best;
+  }
+  return 0;
+}
+
+tl_text tl_lengths_text(const int64_t *lengths, int count) {
+  int64_t reversed[TL_MAX_AXES];
+  for (int i = 0; i < count; i++) reversed[i] = lengths[count - 1 - i];
+  return tl_list_text(reversed, count);
 }

@@ -28,6 +28,17 @@ void tl_plan_map(const tl_program *program, const tl_tensor *output, tl_loop *lo
 void tl_plan_axes(const tl_program *program, const tl_tensor *source, const int *axes, int count,
                   tl_loop *loop);
 
+/* The outermost first, as in a shape. */
+tl_text tl_lengths_text(const int64_t *lengths, int count);
+
 void tl_swap_axes(tl_loop *loop, int a, int b);
+
+/* Merges neighbouring axes that every tensor steps evenly across, but not those on either side of
+ * the boundary. Returns where that then is. */
+int tl_merge_axes(tl_loop *loop, int boundary);
+
+/* An axis along which some input moves less than along the innermost, or 0 if there is none. The
+ * width is that input's. */
+int tl_transposed_axis(const tl_loop *loop, int *width);
 
 #endif

@@ -41,7 +41,7 @@ static void choose_positions(printer *p) {
       show_ends(p, axis, 1, tail);
 }
 
-static void read_values(printer *p) {
+static tl_status read_values(printer *p) {
   const tl_tensor *tensor = p->tensor;
   p->count = (int)shown_count(p);
   for (int index = 0; index < p->count; index++) {
@@ -52,8 +52,9 @@ static void read_values(printer *p) {
       offset += place * tl_strides_of(tensor)[axis];
       rest /= shown;
     }
-    p->values[index] = tl_load_scalar(tensor->dtype, tl_element_at(tensor, offset));
+    TL_TRY(tl_fetch(tensor, offset, &p->values[index]));
   }
+  return TL_OK;
 }
 
 static int write_cell(const printer *p, tl_scalar value, char *cell) {
@@ -119,25 +120,28 @@ static void print_axis(printer *p, int axis) {
   fputc('}', p->text);
 }
 
-static void print_values(const tl_tensor *tensor, FILE *text) {
-  printer p = {.tensor = tensor, .text = text};
+static void print_values(printer *p) {
   char cell[CELL_BYTES];
-  choose_positions(&p);
-  read_values(&p);
-  if (tl_is_float(tensor->dtype)) choose_notation(&p);
-  for (int i = 0; i < p.count; i++)
-    p.width = (int)tl_max(p.width, write_cell(&p, p.values[i], cell));
-  print_axis(&p, 0);
+  if (tl_is_float(p->tensor->dtype)) choose_notation(p);
+  for (int i = 0; i < p->count; i++)
+    p->width = (int)tl_max(p->width, write_cell(p, p->values[i], cell));
+  print_axis(p, 0);
 }
 
 tl_status tl_format(const tl_tensor *tensor, char **text) {
+  printer p = {.tensor = tensor};
   tl_writer writer;
   TL_TRY(tl_eval(tensor));
+  choose_positions(&p);
+  TL_TRY(read_values(&p));
   TL_TRY(tl_writer_open(&writer));
+  p.text = writer.file;
   if (tensor->size)
-    print_values(tensor, writer.file);
+    print_values(&p);
   else
-    fputs("{}", writer.file);
-  fprintf(writer.file, "  %s %s", tl_dtype_name(tensor->dtype), tl_shape_text(tensor).text);
+    fputs("{}", p.text);
+  fprintf(p.text, "  %s %s", tl_dtype_name(tensor->dtype), tl_shape_text(tensor).text);
+  if (tl_device_of(tensor) != TL_CPU)
+    fprintf(p.text, " on %s", tl_device_name(tl_device_of(tensor)));
   return tl_writer_close(&writer, text);
 }

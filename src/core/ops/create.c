@@ -3,16 +3,21 @@
 #include "base/numbers.h"
 #include "ops/checks.h"
 #include "ops/recipe.h"
+#include "tensor/gpu.h"
 
 #include <string.h>
 
+tl_status tl_check_type(tl_type type) {
+  TL_TRY(tl_init());
+  if ((unsigned)type.dtype >= TL_DTYPE_COUNT) return tl_invalid("there is no dtype %d", type.dtype);
+  return type.device == TL_CPU ? TL_OK : tl_gpu_check(type.device);
+}
+
 tl_status tl_allocate(const tl_shape *shape, tl_type type, tl_tensor **result) {
   tl_layout layout;
-  TL_TRY(tl_init());
-  if ((unsigned)type.dtype >= TL_DTYPE_COUNT || type.device != TL_CPU)
-    return tl_invalid("there is no dtype %d on device %d", type.dtype, type.device);
+  TL_TRY(tl_check_type(type));
   TL_TRY(tl_dense_layout(shape->lengths, shape->ndim, NULL, &layout));
-  return tl_tensor_new(&layout, type.dtype, result);
+  return tl_tensor_new(&layout, type, result);
 }
 
 tl_status tl_full(const tl_shape *shape, tl_scalar value, tl_type type, tl_tensor **result) {
@@ -27,17 +32,26 @@ tl_status tl_empty(const tl_shape *shape, tl_type type, tl_tensor **result) {
   return tl_allocate(shape, type, result);
 }
 
+/* Any byte but 0 is true. */
+static tl_status copy_bools_from(const void *elements, const tl_shape *shape, tl_device device,
+                                 tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_operand bytes =
+      tl_keep(r, tl_copy_from(elements, shape, (tl_type){TL_UINT8, device}, tl_next(r)));
+  tl_operand bools = tl_cast_step(r, bytes, TL_BOOL);
+  if (!r->status) r->status = tl_eval(bools.tensor);
+  return tl_finish(r, bools, result);
+}
+
 tl_status tl_copy_from(const void *elements, const tl_shape *shape, tl_type type,
                        tl_tensor **result) {
+  if (type.dtype == TL_BOOL) return copy_bools_from(elements, shape, type.device, result);
   tl_tensor *made;
   TL_TRY(tl_allocate(shape, type, &made));
-  char *data = made->storage->data;
-  if (type.dtype == TL_BOOL)
-    for (int64_t i = 0; i < made->size; i++) data[i] = (char)(((const char *)elements)[i] != 0);
-  else if (made->size)
-    memcpy(data, elements, tl_bytes_of(made));
-  *result = made;
-  return TL_OK;
+  if (made->storage->block)
+    return tl_hand_over(tl_gpu_upload(made->storage, elements), made, result);
+  if (made->size) memcpy(made->storage->data, elements, tl_bytes_of(made));
+  return tl_hand_over(TL_OK, made, result);
 }
 
 static tl_status on_diagonal(const tl_shape *shape, int64_t offset, tl_operand values, tl_type type,

@@ -1,6 +1,7 @@
 /* Moves elements between a tensor and the host: one at a time, as numbers, or all, as bytes. */
 #include "expr/gate.h"
 #include "ops/checks.h"
+#include "tensor/gpu.h"
 #include "tensor/scalar.h"
 
 #include <string.h>
@@ -18,8 +19,7 @@ tl_status tl_get(const tl_tensor *tensor, const int64_t *positions, tl_scalar *v
   int64_t offset;
   TL_TRY(locate(tensor, positions, &offset));
   TL_TRY(tl_eval(tensor));
-  *value = tl_load_scalar(tensor->dtype, tl_element_at(tensor, offset));
-  return TL_OK;
+  return tl_fetch(tensor, offset, value);
 }
 
 tl_status tl_item(const tl_tensor *tensor, tl_scalar *value) {
@@ -28,13 +28,21 @@ tl_status tl_item(const tl_tensor *tensor, tl_scalar *value) {
   return tl_invalid("needs exactly one element, got the shape %s", tl_shape_text(tensor).text);
 }
 
-static tl_status open_element(const tl_tensor *target, int64_t offset) {
+static tl_status set_through_gate(const tl_tensor *target, int64_t offset, tl_scalar value) {
   tl_layout layout = {.offset = target->offset + offset};
   tl_tensor *element;
   TL_TRY(tl_view(target, &layout, &element));
-  tl_status status = tl_open_for_writing(element);
+  tl_status status = tl_assign(element, tl_number(value));
   tl_release(element);
   return status;
+}
+
+static tl_status set_element(const tl_tensor *target, int64_t offset, tl_scalar value) {
+  const tl_storage *storage = target->storage;
+  if (storage->pending || storage->readers || storage->block)
+    return set_through_gate(target, offset, value);
+  tl_store_scalar(target->dtype, value, tl_element_at(target, offset));
+  return TL_OK;
 }
 
 tl_status tl_set(const tl_tensor *target, const int64_t *positions, tl_scalar value) {
@@ -42,9 +50,7 @@ tl_status tl_set(const tl_tensor *target, const int64_t *positions, tl_scalar va
   TL_TRY(tl_check_writable(target));
   TL_TRY(locate(target, positions, &offset));
   TL_TRY(tl_check_scalar(target->dtype, value));
-  if (target->storage->pending || target->storage->readers) TL_TRY(open_element(target, offset));
-  tl_store_scalar(target->dtype, value, tl_element_at(target, offset));
-  return TL_OK;
+  return set_element(target, offset, value);
 }
 
 /* Steps through a tensor's elements in row-major order. */
@@ -65,8 +71,8 @@ static tl_status seek(const tl_tensor *tensor, int64_t first, int count, cursor 
   return TL_OK;
 }
 
-static char *next_element(const tl_tensor *tensor, cursor *at) {
-  char *element = tl_element_at(tensor, at->offset);
+static int64_t next_offset(const tl_tensor *tensor, cursor *at) {
+  int64_t offset = at->offset;
   for (int axis = tensor->ndim - 1; axis >= 0; axis--) {
     int64_t stride = tl_strides_of(tensor)[axis];
     at->offset += stride;
@@ -74,15 +80,14 @@ static char *next_element(const tl_tensor *tensor, cursor *at) {
     at->offset -= at->positions[axis] * stride;
     at->positions[axis] = 0;
   }
-  return element;
+  return offset;
 }
 
 tl_status tl_read(const tl_tensor *tensor, int64_t first, int count, tl_scalar *values) {
   cursor at;
   TL_TRY(seek(tensor, first, count, &at));
   TL_TRY(tl_eval(tensor));
-  for (int i = 0; i < count; i++)
-    values[i] = tl_load_scalar(tensor->dtype, next_element(tensor, &at));
+  for (int i = 0; i < count; i++) TL_TRY(tl_fetch(tensor, next_offset(tensor, &at), &values[i]));
   return TL_OK;
 }
 
@@ -92,8 +97,7 @@ tl_status tl_store(const tl_tensor *target, int64_t first, int count, const tl_s
   TL_TRY(seek(target, first, count, &at));
   for (int i = 0; i < count; i++) TL_TRY(tl_check_scalar(target->dtype, values[i]));
   TL_TRY(tl_open_for_writing(target));
-  for (int i = 0; i < count; i++)
-    tl_store_scalar(target->dtype, values[i], next_element(target, &at));
+  for (int i = 0; i < count; i++) TL_TRY(set_element(target, next_offset(target, &at), values[i]));
   return TL_OK;
 }
 
@@ -101,7 +105,14 @@ tl_status tl_copy_to(const tl_tensor *tensor, void *elements) {
   tl_tensor *copy = NULL;
   if (tensor->size == 0) return TL_OK;
   TL_TRY(tensor->contiguous ? tl_eval(tensor) : tl_clone(tensor, &copy));
-  memcpy(elements, tl_element_at(copy ? copy : tensor, 0), tl_bytes_of(tensor));
+  const tl_tensor *dense = copy ? copy : tensor;
+  size_t bytes = tl_bytes_of(dense),
+         offset = (size_t)dense->offset * (size_t)tl_width(dense->dtype);
+  tl_status status = TL_OK;
+  if (dense->storage->block)
+    status = tl_gpu_download(elements, dense->storage, offset, bytes);
+  else
+    memcpy(elements, dense->storage->data + offset, bytes);
   tl_release(copy);
-  return TL_OK;
+  return status;
 }

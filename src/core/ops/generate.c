@@ -10,11 +10,11 @@
 
 static tl_status make(const tl_source *source, tl_dtype made_in, const tl_shape *shape,
                       tl_type type, tl_tensor **result) {
-  TL_TRY(tl_allocate(shape, type, result));
-  if ((*result)->size == 0) return TL_OK;
-  tl_count_pass((*result)->size);
-  tl_backend_of(*result)->make(source, made_in, *result);
-  return TL_OK;
+  tl_tensor *made;
+  TL_TRY(tl_allocate(shape, type, &made));
+  if (made->size == 0) return tl_hand_over(TL_OK, made, result);
+  tl_count_pass(made->size);
+  return tl_hand_over(tl_backend_of(made)->make(source, made_in, made), made, result);
 }
 
 static tl_status integer_steps(int64_t first, int64_t step, int64_t count, tl_type type,

@@ -4,12 +4,22 @@
 #include "ops/resolve.h"
 #include "tensor/geometry.h"
 
+static tl_device device_among(const tl_operand *operands, int count) {
+  tl_device weak = TL_CPU;
+  for (int i = 0; i < count; i++) {
+    if (!operands[i].tensor) continue;
+    if (!operands[i].weak) return tl_device_of(operands[i].tensor);
+    weak = tl_device_of(operands[i].tensor);
+  }
+  return weak;
+}
+
 tl_status tl_map_packed(const tl_op *op, const tl_operand *operands, tl_room room,
                         tl_tensor **result) {
   tl_resolved resolved;
-  TL_TRY(tl_resolve(op, operands, &resolved));
-  tl_status status = tl_compute(&resolved.call, room, result);
-  tl_release(resolved.counts);
+  tl_status status = tl_resolve(op, operands, device_among(operands, op->arity), &resolved);
+  if (!status) status = tl_compute(&resolved.call, room, result);
+  tl_forget(&resolved);
   return status;
 }
 

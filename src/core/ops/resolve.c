@@ -2,6 +2,7 @@
 #include "ops/resolve.h"
 #include "base/numbers.h"
 #include "ops/recipe.h"
+#include "ops/transfer.h"
 #include "tensor/scalar.h"
 
 #include <stdio.h>
@@ -120,8 +121,8 @@ static tl_status take_count(tl_operand count, tl_resolved *resolved) {
     int64_t lowest = tl_is_unsigned(count.tensor->dtype) ? 0 : -LONGEST_SHIFT;
     tl_operand bounded[] = {tl_of(count.tensor), tl_number(tl_integer(lowest)),
                             tl_number(tl_integer(LONGEST_SHIFT))};
-    TL_TRY(tl_map(&tl_ops[TL_OP_clip], bounded, &resolved->counts));
-    count.tensor = resolved->counts;
+    TL_TRY(tl_map(&tl_ops[TL_OP_clip], bounded, &resolved->made[resolved->made_count]));
+    count.tensor = resolved->made[resolved->made_count++];
   }
   return take(&count, dtype, argument);
 }
@@ -141,19 +142,17 @@ static bool resolve_plainly(const tl_op *op, const tl_operand *operands, tl_call
   tl_dtype dtype = call->dtype = call->result = operands[0].tensor->dtype;
   for (int i = 0; i < op->arity; i++) {
     const tl_tensor *tensor = operands[i].tensor;
-    if (tensor ? tensor->dtype != dtype : operands[i].number.kind != TL_REAL) return false;
+    if (tensor ? tensor->dtype != dtype || tl_device_of(tensor) != call->device
+               : operands[i].number.kind != TL_REAL)
+      return false;
     if (!tl_is_float(dtype) || take(&operands[i], dtype, &call->arguments[i])) return false;
   }
   return true;
 }
 
-tl_status tl_resolve(const tl_op *op, const tl_operand *operands, tl_resolved *resolved) {
+static tl_status apply_rules(const tl_op *op, const tl_operand *operands, tl_resolved *resolved) {
   tl_call *call = &resolved->call;
   int first = op->rule == TL_RULE_SELECT, end = op->rule == TL_RULE_SHIFT ? 1 : op->arity;
-  resolved->counts = NULL;
-  call->op = op;
-  call->arity = op->arity;
-  if (resolve_plainly(op, operands, call)) return TL_OK;
   if (!operands[0].tensor) TL_TRY(tl_init());
   TL_TRY(choose_dtypes(op, operands, call));
   for (int i = first; i < end; i++)
@@ -165,4 +164,26 @@ tl_status tl_resolve(const tl_op *op, const tl_operand *operands, tl_resolved *r
   case TL_RULE_DIVISION: return tl_is_float(call->dtype) ? TL_OK : check_divisor(operands);
   default: return TL_OK;
   }
+}
+
+/* Weak operands were checked where they were, and only now move. */
+static tl_status bring_arguments(const tl_operand *operands, tl_resolved *resolved) {
+  for (int i = 0; i < resolved->call.arity; i++) {
+    tl_operand operand = {resolved->call.arguments[i].tensor, .weak = operands[i].weak};
+    tl_tensor *copy = NULL;
+    TL_TRY(tl_bring(&operand, resolved->call.device, &copy));
+    if (copy) resolved->call.arguments[i].tensor = resolved->made[resolved->made_count++] = copy;
+  }
+  return TL_OK;
+}
+
+tl_status tl_resolve(const tl_op *op, const tl_operand *operands, tl_device device,
+                     tl_resolved *resolved) {
+  resolved->made_count = 0;
+  resolved->call.op = op;
+  resolved->call.arity = op->arity;
+  resolved->call.device = device;
+  if (resolve_plainly(op, operands, &resolved->call)) return TL_OK;
+  TL_TRY(apply_rules(op, operands, resolved));
+  return bring_arguments(operands, resolved);
 }

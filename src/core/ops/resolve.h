@@ -6,11 +6,17 @@
 
 typedef struct {
   tl_call call;
-  tl_tensor *counts; /* a shift's counts, where they had to be remade; else NULL */
+  int made_count;
+  tl_tensor *made[TL_MAX_OPERANDS + 1]; /* a shift's counts, and weak operands on the device */
 } tl_resolved;
 
-/* On success, the caller releases `counts` once it is done with the call. */
-tl_status tl_resolve(const tl_op *op, const tl_operand *operands, tl_resolved *resolved);
+/* Whether or not it succeeds, tl_forget has to follow. */
+tl_status tl_resolve(const tl_op *op, const tl_operand *operands, tl_device device,
+                     tl_resolved *resolved);
+
+static inline void tl_forget(tl_resolved *resolved) {
+  while (resolved->made_count) tl_release(resolved->made[--resolved->made_count]);
+}
 
 /* Finds a value of an integer tensor that lies outside a dtype, if there is one. Unless `wraps`, a
  * negative value is outside uint64. */

@@ -1,7 +1,9 @@
 /* Writes into existing tensors: everything is checked first, so that a refusal changes nothing. */
+#include "expr/evaluate.h"
 #include "expr/gate.h"
 #include "ops/checks.h"
 #include "ops/resolve.h"
+#include "ops/transfer.h"
 #include "tensor/geometry.h"
 #include "tensor/scalar.h"
 
@@ -33,27 +35,34 @@ static tl_status check_values(const tl_operand *source, tl_dtype to) {
   return tl_invalid("%s does not fit %s; use astype to convert", misfit.text, tl_dtype_name(to));
 }
 
-tl_status tl_assign(const tl_tensor *target, tl_operand source) {
-  tl_call call = tl_copy_call(source.tensor, target->dtype);
-  TL_TRY(tl_check_writable(target));
-  if (source.tensor) {
-    TL_TRY(check_source(target, source.tensor));
-    TL_TRY(check_kind(source.tensor->dtype, target->dtype));
-    TL_TRY(check_values(&source, target->dtype));
-    if (tl_same_view(source.tensor, target)) return TL_OK;
-  } else {
-    TL_TRY(tl_check_scalar(target->dtype, source.number));
-    tl_store_scalar(target->dtype, source.number, &call.arguments[0].constant);
-  }
+static tl_status fill(const tl_tensor *target, tl_scalar value) {
+  tl_call call = tl_copy_call(NULL, target->dtype);
+  call.device = tl_device_of(target);
+  TL_TRY(tl_check_scalar(target->dtype, value));
+  tl_store_scalar(target->dtype, value, &call.arguments[0].constant);
   return tl_write(&call, target);
 }
 
-static tl_status write_call(const tl_tensor *target, const tl_call *call,
-                            const tl_operand *operands) {
+tl_status tl_assign(const tl_tensor *target, tl_operand source) {
+  TL_TRY(tl_check_writable(target));
+  if (!source.tensor) return fill(target, source.number);
+  TL_TRY(check_source(target, source.tensor));
+  TL_TRY(check_kind(source.tensor->dtype, target->dtype));
+  TL_TRY(check_values(&source, target->dtype));
+  if (tl_same_view(source.tensor, target)) return TL_OK;
+  tl_tensor *copy = NULL;
+  TL_TRY(tl_bring(&source, tl_device_of(target), &copy));
+  tl_call call = tl_copy_call(source.tensor, target->dtype);
+  tl_status status = tl_write(&call, target);
+  tl_release(copy);
+  return status;
+}
+
+static tl_status write_call(const tl_tensor *target, const tl_call *call) {
   TL_TRY(check_kind(call->result, target->dtype));
   if (always_fits(call->result, target->dtype)) return tl_write(call, target);
   tl_tensor *values;
-  TL_TRY(tl_map(call->op, operands, &values));
+  TL_TRY(tl_compute(call, (tl_room){0}, &values));
   tl_status status = tl_assign(target, tl_of(values));
   tl_release(values);
   return status;
@@ -63,8 +72,8 @@ tl_status tl_map_into(const tl_tensor *target, const tl_op *op, const tl_operand
   TL_TRY(tl_check_writable(target));
   for (int i = 0; i < op->arity; i++) TL_TRY(check_source(target, operands[i].tensor));
   tl_resolved resolved;
-  TL_TRY(tl_resolve(op, operands, &resolved));
-  tl_status status = write_call(target, &resolved.call, operands);
-  tl_release(resolved.counts);
+  tl_status status = tl_resolve(op, operands, tl_device_of(target), &resolved);
+  if (!status) status = write_call(target, &resolved.call);
+  tl_forget(&resolved);
   return status;
 }

@@ -71,16 +71,3 @@ tl_status tl_promote(tl_dtype a, tl_dtype b, tl_dtype *common) {
     *common = tl_width(early) > tl_width(late) ? early : tl_signed_of_width(2 * tl_width(late));
   return TL_OK;
 }
-
-const char *tl_device_name(tl_device device) {
-  static const char *const names[] = {[TL_CPU] = "cpu"};
-  return names[device];
-}
-
-tl_status tl_device_named(const char *name, tl_device *device) {
-  if (strcmp(name, "cuda") == 0 || strncmp(name, "cuda:", strlen("cuda:")) == 0)
-    return tl_fail(TL_UNSUPPORTED, "cannot use '%.40s': this tlua has no CUDA back end", name);
-  if (strcmp(name, "cpu") != 0) return tl_invalid("unknown device '%.40s' (known: cpu)", name);
-  *device = TL_CPU;
-  return TL_OK;
-}

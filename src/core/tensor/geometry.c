@@ -142,8 +142,21 @@ static int64_t reach_within(const tl_tensor *tensor, int64_t period) {
 
 /* Columns, channels and alternate elements interleave without touching: taken modulo one of the
  * strides, each lies in a range of its own. */
+static uintptr_t address_in(const tl_tensor *tensor, int64_t offset) {
+  return (uintptr_t)tensor->storage->data + (uintptr_t)(offset * tl_width(tensor->dtype));
+}
+
+/* A host can wrap the same memory twice. */
+static bool share_addresses(const tl_tensor *a, const tl_tensor *b) {
+  if (!tl_is_exposed(a->storage) || !tl_is_exposed(b->storage)) return false;
+  tl_span first = tl_span_of(a), second = tl_span_of(b);
+  return address_in(a, first.low) < address_in(b, second.high) &&
+         address_in(b, second.low) < address_in(a, first.high);
+}
+
 bool tl_may_overlap(const tl_tensor *a, const tl_tensor *b) {
-  if (a->storage != b->storage || a->size == 0 || b->size == 0) return false;
+  if (a->size == 0 || b->size == 0) return false;
+  if (a->storage != b->storage) return share_addresses(a, b);
   tl_span first = tl_span_of(a), second = tl_span_of(b);
   if (first.high <= second.low || second.high <= first.low) return false;
   for (int axis = 0; axis < a->ndim; axis++) {
@@ -153,4 +166,10 @@ bool tl_may_overlap(const tl_tensor *a, const tl_tensor *b) {
     if (gap > reach_within(a, period) && gap + reach_within(b, period) < period) return false;
   }
   return true;
+}
+
+tl_status tl_dense_layout_like(const tl_tensor *tensor, tl_layout *layout) {
+  int order[TL_MAX_AXES];
+  tl_memory_order(&tensor, 1, tensor->ndim, order);
+  return tl_dense_layout(tensor->lengths, tensor->ndim, order, layout);
 }

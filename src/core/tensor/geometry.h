@@ -25,6 +25,9 @@ bool tl_same_view(const tl_tensor *a, const tl_tensor *b);
  * have it. Where they disagree, the order is row-major. */
 void tl_memory_order(const tl_tensor *const *tensors, int count, int ndim, int *order);
 
+/* With no gaps, and the axes in the order that the tensor has them in memory. */
+tl_status tl_dense_layout_like(const tl_tensor *tensor, tl_layout *layout);
+
 /* The elements of a tensor that has some, as a set: positive strides from the smallest up, no axes
  * of length 1, and the lowest element first. */
 void tl_sorted_layout(const tl_tensor *tensor, tl_layout *sorted);

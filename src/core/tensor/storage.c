@@ -2,42 +2,49 @@
 #include "tensor/storage.h"
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "tensor/gpu.h"
 
 enum { INSIDE_LIMIT = TL_OBJECT_LIMIT - sizeof(tl_storage) };
 
-static tl_storage *new_object(size_t bytes, size_t inside) {
+static tl_storage *new_object(size_t bytes, tl_device device, size_t inside) {
   tl_storage *storage = tl_object_new(sizeof *storage + inside);
-  if (storage) *storage = (tl_storage){.references = 1, .bytes = bytes};
+  if (storage) *storage = (tl_storage){.references = 1, .bytes = bytes, .device = (uint8_t)device};
   return storage;
 }
 
-tl_status tl_storage_reserve(size_t bytes, tl_storage **storage) {
-  *storage = new_object(bytes, 0);
+tl_status tl_storage_reserve(size_t bytes, tl_device device, tl_storage **storage) {
+  *storage = new_object(bytes, device, 0);
   return *storage ? TL_OK : TL_NO_MEMORY;
 }
 
 tl_status tl_storage_fill(tl_storage *storage) {
-  TL_TRY(tl_buffer_new(storage->bytes, &storage->data));
+  if (storage->device == TL_CPU)
+    TL_TRY(tl_buffer_new(storage->bytes, &storage->data));
+  else if (storage->bytes)
+    TL_TRY(tl_gpu_allocate(storage));
   tl_local.work.allocations++;
   return TL_OK;
 }
 
 void tl_storage_empty(tl_storage *storage) {
-  if (storage->data) tl_buffer_free(storage->data, storage->bytes);
+  if (storage->block)
+    tl_gpu_free(storage);
+  else if (storage->data && !storage->is_foreign)
+    tl_buffer_free(storage->data, storage->bytes);
   storage->data = NULL;
 }
 
-static tl_status new_with_buffer(size_t bytes, tl_storage **storage) {
-  TL_TRY(tl_storage_reserve(bytes, storage));
+static tl_status new_with_buffer(size_t bytes, tl_device device, tl_storage **storage) {
+  TL_TRY(tl_storage_reserve(bytes, device, storage));
   tl_status status = tl_storage_fill(*storage);
   if (status) tl_storage_release(*storage);
   return status;
 }
 
-tl_status tl_storage_new(size_t bytes, tl_storage **storage) {
-  if (bytes > INSIDE_LIMIT) return new_with_buffer(bytes, storage);
+tl_status tl_storage_new(size_t bytes, tl_device device, tl_storage **storage) {
+  if (bytes > INSIDE_LIMIT || device != TL_CPU) return new_with_buffer(bytes, device, storage);
   TL_TRY(tl_claim_bytes(bytes));
-  *storage = new_object(bytes, bytes);
+  *storage = new_object(bytes, device, bytes);
   if (!*storage) {
     tl_return_bytes(bytes);
     return TL_NO_MEMORY;
@@ -45,6 +52,17 @@ tl_status tl_storage_new(size_t bytes, tl_storage **storage) {
   (*storage)->data = (*storage)->inside;
   tl_local.work.allocations++;
   return TL_OK;
+}
+
+tl_status tl_storage_wrap(char *data, size_t bytes, tl_device device, tl_storage **storage) {
+  tl_storage *made = *storage = new_object(bytes, device, sizeof(tl_owner));
+  if (!made) return TL_NO_MEMORY;
+  made->data = data;
+  made->is_foreign = true;
+  *tl_owner_of(made) = (tl_owner){0};
+  tl_status status = device != TL_CPU && bytes ? tl_gpu_adopt(made) : TL_OK;
+  if (status) tl_storage_release(made);
+  return status;
 }
 
 void tl_storage_release(tl_storage *storage) {
@@ -56,5 +74,7 @@ void tl_storage_release(tl_storage *storage) {
   }
   if (storage->pending) storage->abandon(storage->pending);
   tl_storage_empty(storage);
-  tl_object_free(storage, sizeof *storage);
+  tl_owner owner = storage->is_foreign ? *tl_owner_of(storage) : (tl_owner){0};
+  tl_object_free(storage, sizeof *storage + (storage->is_foreign ? sizeof owner : 0));
+  if (owner.release) owner.release(owner.context);
 }

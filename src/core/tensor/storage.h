@@ -8,33 +8,52 @@
 
 typedef struct tl_node tl_node;
 typedef struct tl_reader tl_reader;
+typedef struct tl_block tl_block;
 
 typedef struct {
   size_t references;
   char *data; /* NULL while pending */
   size_t bytes;
+  tl_block *block; /* on a GPU, what the back end knows of the data */
   /* These belong to deferred evaluation: the op that will give the values, what to call if it is
    * never needed, and the pending ops that read the values. */
   tl_node *pending;
   void (*abandon)(tl_node *pending);
   tl_reader *readers;
   uint32_t reader_count;
+  uint8_t device;
+  uint8_t pins;             /* how many times a host has it acquired */
+  bool is_foreign;          /* a host's memory */
   bool is_packed;           /* in memory that may go at any time between calls */
-  alignas(8) char inside[]; /* the elements, if they are few */
+  alignas(8) char inside[]; /* the elements if they are few, or a tl_owner */
 } tl_storage;
 
-tl_status tl_storage_new(size_t bytes, tl_storage **storage);
+tl_status tl_storage_new(size_t bytes, tl_device device, tl_storage **storage);
 
 /* Storage with no memory until tl_storage_fill gives it some. */
-tl_status tl_storage_reserve(size_t bytes, tl_storage **storage);
+tl_status tl_storage_reserve(size_t bytes, tl_device device, tl_storage **storage);
 tl_status tl_storage_fill(tl_storage *storage);
 void tl_storage_empty(tl_storage *storage);
 
+/* Whom to tell when a host's memory is no longer needed. It starts as nobody. */
+typedef struct {
+  void (*release)(void *context);
+  void *context;
+} tl_owner;
+
+tl_status tl_storage_wrap(char *data, size_t bytes, tl_device device, tl_storage **storage);
+static inline tl_owner *tl_owner_of(tl_storage *storage) { return (tl_owner *)storage->inside; }
+
 void tl_storage_release(tl_storage *storage);
+
+/* Whether a host may be reading or writing it, unseen. */
+static inline bool tl_is_exposed(const tl_storage *storage) {
+  return storage->is_foreign || storage->pins;
+}
 
 /* Whether its memory may be exchanged with another storage's. */
 static inline bool tl_storage_can_swap(const tl_storage *storage) {
-  return storage->data != storage->inside;
+  return storage->data != storage->inside && !tl_is_exposed(storage);
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* Makes, describes and frees tensors. */
 #include "tensor/tensor.h"
 #include "base/local.h"
+#include "tensor/gpu.h"
+#include "tensor/scalar.h"
 
 #include <string.h>
 
@@ -27,9 +29,18 @@ tl_dtype tl_dtype_of(const tl_tensor *tensor) { return tensor->dtype; }
 bool tl_is_readonly(const tl_tensor *tensor) { return tensor->readonly; }
 bool tl_is_contiguous(const tl_tensor *tensor) { return tensor->contiguous; }
 
-tl_device tl_device_of(const tl_tensor *tensor) {
-  (void)tensor;
-  return TL_CPU;
+tl_device tl_device_of(const tl_tensor *tensor) { return tensor->storage->device; }
+
+tl_status tl_fetch(const tl_tensor *tensor, int64_t offset, tl_scalar *value) {
+  const char *element = tl_element_at(tensor, offset);
+  alignas(8) char copy[8];
+  if (tensor->storage->block) {
+    TL_TRY(tl_gpu_download(copy, tensor->storage, (size_t)(element - tensor->storage->data),
+                           (size_t)tl_width(tensor->dtype)));
+    element = copy;
+  }
+  *value = tl_load_scalar(tensor->dtype, element);
+  return TL_OK;
 }
 
 tl_shape tl_shape_of(const tl_tensor *tensor) {
@@ -101,11 +112,12 @@ static tl_tensor *new_struct(const int64_t *lengths, const int64_t *strides, int
   return tensor;
 }
 
-static tl_status give_storage(tl_tensor *tensor, tl_status make(size_t, tl_storage **),
+static tl_status give_storage(tl_tensor *tensor, tl_device device,
+                              tl_status make(size_t, tl_device, tl_storage **),
                               tl_tensor **result) {
   if (!tensor) return TL_NO_MEMORY;
   tl_storage *storage;
-  tl_status status = make(tl_bytes_of(tensor), &storage);
+  tl_status status = make(tl_bytes_of(tensor), device, &storage);
   if (status) {
     tl_release(tensor);
     return status;
@@ -115,20 +127,20 @@ static tl_status give_storage(tl_tensor *tensor, tl_status make(size_t, tl_stora
   return TL_OK;
 }
 
-tl_status tl_tensor_new(const tl_layout *layout, tl_dtype dtype, tl_tensor **result) {
-  tl_tensor *tensor = new_struct(layout->lengths, layout->strides, layout->ndim, dtype);
-  return give_storage(tensor, tl_storage_new, result);
+tl_status tl_tensor_new(const tl_layout *layout, tl_type type, tl_tensor **result) {
+  tl_tensor *tensor = new_struct(layout->lengths, layout->strides, layout->ndim, type.dtype);
+  return give_storage(tensor, type.device, tl_storage_new, result);
 }
 
-tl_status tl_tensor_reserve(const tl_layout *layout, tl_dtype dtype, tl_tensor **result) {
-  tl_tensor *tensor = new_struct(layout->lengths, layout->strides, layout->ndim, dtype);
-  return give_storage(tensor, tl_storage_reserve, result);
+tl_status tl_tensor_reserve(const tl_layout *layout, tl_type type, tl_tensor **result) {
+  tl_tensor *tensor = new_struct(layout->lengths, layout->strides, layout->ndim, type.dtype);
+  return give_storage(tensor, type.device, tl_storage_reserve, result);
 }
 
 size_t tl_room_beside(const tl_tensor *tensor) {
   size_t width = tl_is_float(tensor->dtype) ? (size_t)tl_width(tensor->dtype) : sizeof(int64_t);
   size_t bytes = struct_bytes(tensor->ndim) + sizeof(tl_storage) + (size_t)tensor->size * width;
-  return bytes <= LARGEST_ROOM ? bytes : 0;
+  return bytes <= LARGEST_ROOM && tensor->storage->device == TL_CPU ? bytes : 0;
 }
 
 /* A packed tensor has a reference that nobody releases. */
@@ -152,7 +164,7 @@ tl_status tl_tensor_in(tl_room room, const int64_t *lengths, const int64_t *stri
       return TL_OK;
     }
   }
-  return give_storage(new_struct(lengths, strides, ndim, dtype), tl_storage_new, result);
+  return give_storage(new_struct(lengths, strides, ndim, dtype), TL_CPU, tl_storage_new, result);
 }
 
 static tl_status share_storage(tl_tensor *view, const tl_tensor *base, int64_t offset,

@@ -42,6 +42,13 @@ static inline tl_text tl_shape_text(const tl_tensor *tensor) {
   return tl_list_text(tensor->lengths, tensor->ndim);
 }
 
+static inline tl_type tl_type_beside(const tl_tensor *tensor, tl_dtype dtype) {
+  return (tl_type){dtype, tensor->storage->device};
+}
+
+/* Reads one element of a stored tensor, on any device. */
+tl_status tl_fetch(const tl_tensor *tensor, int64_t offset, tl_scalar *value);
+
 void tl_layout_of(const tl_tensor *tensor, tl_layout *layout);
 
 /* Checks the number of axes, that no length is negative, and that the size is within the limit. */
@@ -52,10 +59,11 @@ tl_status tl_check_lengths(const int64_t *lengths, int ndim, int64_t *size);
 tl_status tl_dense_layout(const int64_t *lengths, int ndim, const int *order, tl_layout *layout);
 
 /* These take a layout from tl_dense_layout. A reserved tensor's storage has no memory yet. */
-tl_status tl_tensor_new(const tl_layout *layout, tl_dtype dtype, tl_tensor **result);
-tl_status tl_tensor_reserve(const tl_layout *layout, tl_dtype dtype, tl_tensor **result);
+tl_status tl_tensor_new(const tl_layout *layout, tl_type type, tl_tensor **result);
+tl_status tl_tensor_reserve(const tl_layout *layout, tl_type type, tl_tensor **result);
 
-/* tl_tensor_new, but packed if it fits the room. The lengths and strides are a dense layout's. */
+/* tl_tensor_new on the CPU, packed if it fits the room. The lengths and strides are a dense
+ * layout's. */
 tl_status tl_tensor_in(tl_room room, const int64_t *lengths, const int64_t *strides, int ndim,
                        tl_dtype dtype, tl_tensor **result);
 
