@@ -2,7 +2,8 @@
 
 set(test_environment
   "TLUA_PROGRAM=$<TARGET_FILE:tlua_cli>"
-  "TLUA_MODULE_DIR=$<TARGET_FILE_DIR:tlua_module>")
+  "TLUA_MODULE_DIR=$<TARGET_FILE_DIR:tlua_module>"
+  TLUA_HAS_CUDA=${TLUA_HAS_CUDA})
 
 # Stock lua5.4 can load a sanitized module only with the sanitizer's runtime preloaded.
 if(TLUA_SANITIZE)
@@ -90,6 +91,7 @@ foreach(source IN LISTS c_tests)
   tlua_add_test_per_isa(c/${name} FIXTURE c_tests COMMAND $<TARGET_FILE:${program}>)
 endforeach()
 target_link_libraries(lua_states_test PRIVATE tlua_binding ${LUA_LIBRARIES})
+
 if(TLUA_HAS_CUDA)
-  add_subdirectory(cuda/stand_in)
+  add_subdirectory(cuda)
 endif()

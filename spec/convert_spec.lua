@@ -75,7 +75,7 @@ describe("a copy", function()
 
   it("is not made by contiguous or to without need", function()
     matrix:contiguous():set(1, 1, 0)
-    matrix:to("cpu"):set(1, 2, 0)
+    matrix:to(matrix.device):set(1, 2, 0)
     expect.tensor(matrix[1], {0, 0, 3})
     expect.refused(function() return matrix:to("moon") end, "to:", "moon")
   end)

@@ -1,5 +1,6 @@
 -- Making tensors, and the properties that they come with.
 
+local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local tl = require "tlua"
 
@@ -40,7 +41,7 @@ describe("tensor", function()
     expect.refused(function() return tl.tensor {{1, 2}, {3, "4"}} end, "tensor:", "{2, 2}", '"4"')
     expect.refused(function() return tl.tensor {1, {2}} end, "{2}", "a table")
     expect.refused(function() return tl.tensor {300, dtype = "uint8"} end, "300", "uint8")
-    expect.refused(function() return tl.tensor() end, "tensor:", "nil")
+    expect.refused(function() return tl.tensor(nil) end, "tensor:", "nil")
   end)
 end)
 
@@ -176,7 +177,7 @@ describe("the properties", function()
   local t = tl.zeros {2, 3, 4, dtype = "int16"}
 
   it("describe the tensor", function()
-    assert.same({{2, 3, 4}, {12, 4, 1}, 3, 24, "int16", "cpu", false},
+    assert.same({{2, 3, 4}, {12, 4, 1}, 3, 24, "int16", device.name, false},
       {t.shape, t.strides, t.ndim, t.size, t.dtype, t.device, t.readonly})
     assert.same({12, -8}, t[":, ::-2, 1"].strides)
     assert.same({0, 1}, {tl.tensor(5).ndim, tl.tensor(5).size})

@@ -69,7 +69,7 @@ describe("an expression", function()
       work_of(function() return a * b + c * d end))
   end)
 
-  it("runs at once when it is tiny", function()
+  it("runs at once when it is tiny #cpu", function()
     local tiny = tl.tensor {1, 2, 3}
     assert.equal(1, work_of(function() return tiny + 1 end).passes)
   end)

@@ -72,7 +72,7 @@ describe("chunks", function()
   end)
 end)
 
-describe("map", function()
+describe("map #cpu", function()
   it("calls the function once for each element, in order, and keeps the shape", function()
     local seen = {}
     expect.tensor(matrix.T:map(function(value)

@@ -1,8 +1,13 @@
 -- tostring: aligned values, then the dtype and the shape. A large tensor shows only its corners.
 
+local device = require "spec.support.device"
 local tl = require "tlua"
 
-local function prints(tensor, ...) assert.equal(table.concat({...}, "\n"), tostring(tensor)) end
+local PLACE = device.is_gpu and " on " .. device.name or ""
+
+local function prints(tensor, ...)
+  assert.equal(table.concat({...}, "\n") .. PLACE, tostring(tensor))
+end
 
 describe("a printed tensor", function()
   it("has its columns aligned on the right", function()
@@ -37,14 +42,14 @@ describe("a printed tensor", function()
   end)
 
   it("wraps a long row, and loses none of it", function()
-    local values = tostring(tl.range(1000)):match("^(%b{})  int64 {1000}$")
+    local values = tostring(tl.range(1000)):match("^(%b{})  int64 {1000}")
     for line in values:gmatch("[^\n]+") do assert.is_true(#line <= 80, line) end
     local numbers = assert(load("return " .. values))()
     for i = 1, 1000 do assert.equal(i, numbers[i]) end
   end)
 
   it("is the same text from the method", function()
-    assert.equal("{1, 2}  int64 {2}", tl.range(2):tostring())
+    assert.equal("{1, 2}  int64 {2}" .. PLACE, tl.range(2):tostring())
   end)
 end)
 

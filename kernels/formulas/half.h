@@ -33,7 +33,7 @@ static inline uint16_t narrow_to_bfloat16(float value) {
 static inline float widen_float16(uint16_t half) {
   float value;
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
-  return value;
+  return float_of_bits(bits_of_float(value) | (half & 0x8000U) << 16); /* a NaN loses its sign */
 }
 
 static inline uint16_t narrow_to_float16(float value) {

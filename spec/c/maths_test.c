@@ -75,8 +75,9 @@ static void draw(const reference *function, tl_dtype dtype, double *a, double *b
   for (int i = 0; i < BATCH; i++) draw_operands(function->name, format_of(dtype), &a[i], &b[i]);
 }
 
-#define FOR_EACH(item, array) \
-  for (__typeof__(&array[0]) item = array; item < array + sizeof array / sizeof *array; item++)
+#define FOR_EACH(item, array)                    \
+  for (__typeof__ (&(array)[0])(item) = (array); \
+       (item) < (array) + sizeof(array) / sizeof *(array); (item)++)
 
 static void random_inputs_are_within_bounds(void **state) {
   (void)state;

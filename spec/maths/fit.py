@@ -5,6 +5,7 @@
 Each fit minimises the largest relative error of the finished function, by Lawson's reweighted
 least squares. Coefficients are rounded one at a time, so that the rest can make up for each.
 """
+
 import decimal
 import sys
 

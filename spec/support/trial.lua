@@ -16,10 +16,12 @@ Case.__index = Case
 
 local function fail(...) error(string.format(...), 0) end
 
--- An error from Lua itself, such as a call to a missing function, is never a refusal.
+-- An error from Lua itself, such as a call to a missing function, is never a refusal, and nor is
+-- one from a GPU or its compiler.
 local function is_refusal(world, problem)
   if world.is_reference then return getmetatable(problem) == tensor.refusal end
-  return not tostring(problem):find("attempt to")
+  local text = tostring(problem)
+  return not (text:find("attempt to") or text:find("NVRTC") or text:find("CUDA_ERROR"))
 end
 
 local function outcome_of(world, variables, line)

@@ -56,7 +56,7 @@ function worlds.engine(settings)
 
   -- Every tensor of every trial is made here.
   local function create(dtype, shape, bytes)
-    return tl.frombytes(bytes, {dtype = dtype, shape = shape}):to(settings.device or "cpu")
+    return tl.frombytes(bytes, {dtype = dtype, shape = shape, device = settings.device})
   end
 
   function world.enter()

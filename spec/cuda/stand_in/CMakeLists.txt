@@ -1,9 +1,7 @@
 # A test-only stand-in for the CUDA driver, and its Lua module. Neither is ever installed.
 
-set(stand_in_directory "${PROJECT_BINARY_DIR}/stand_in")
-
 file(GLOB stand_in_sources CONFIGURE_DEPENDS device/*.c driver/*.c ptx/*.c)
-add_library(stand_in_driver SHARED ${stand_in_sources})
+add_library(stand_in_driver SHARED EXCLUDE_FROM_ALL ${stand_in_sources})
 set_target_properties(stand_in_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${stand_in_directory}")
@@ -13,31 +11,18 @@ target_compile_definitions(stand_in_driver PRIVATE _GNU_SOURCE)
 # The interpreter changes the rounding mode, and is too slow for the specs unless optimised.
 target_compile_options(stand_in_driver PRIVATE
   -O2 -ffp-contract=off -frounding-math -fno-math-errno)
-find_package(Threads REQUIRED)
 target_link_libraries(stand_in_driver PRIVATE tlua_options Threads::Threads m)
 target_link_options(stand_in_driver PRIVATE LINKER:-z,nodelete)
 
-add_library(stand_in_module MODULE lua_module.c)
+add_library(stand_in_module MODULE EXCLUDE_FROM_ALL lua_module.c)
 set_target_properties(stand_in_module PROPERTIES
   OUTPUT_NAME stand_in PREFIX "" BUILD_RPATH_USE_ORIGIN ON
   LIBRARY_OUTPUT_DIRECTORY "${stand_in_directory}")
 target_include_directories(stand_in_module PRIVATE ${LUA_INCLUDE_DIR})
 target_link_libraries(stand_in_module PRIVATE stand_in_driver tlua_options)
+add_dependencies(tlua_c_tests stand_in_module)
 
 # ---- The stand-in's own tests, on cmocka ----
-
-find_path(CMOCKA_INCLUDE_DIR cmocka.h)
-find_library(CMOCKA_LIBRARY cmocka)
-if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
-  tlua_add_test(stand_in/cmocka_is_missing COMMAND "${CMAKE_COMMAND}" -E false)
-  return()
-endif()
-
-# They are left out of the default build, so CTest builds them when it needs them.
-add_custom_target(stand_in_tests)
-add_test(NAME stand_in/build
-  COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target stand_in_tests)
-set_tests_properties(stand_in/build PROPERTIES FIXTURES_SETUP stand_in_tests RUN_SERIAL ON)
 
 add_library(stand_in_harness STATIC EXCLUDE_FROM_ALL tests/harness.c)
 target_include_directories(stand_in_harness PUBLIC "${CMOCKA_INCLUDE_DIR}")
@@ -50,11 +35,10 @@ target_link_libraries(stand_in_harness PUBLIC
 function(stand_in_add_test name)
   add_executable(stand_in_${name}_test EXCLUDE_FROM_ALL tests/${name}_test.c)
   target_link_libraries(stand_in_${name}_test PRIVATE stand_in_harness)
-  add_dependencies(stand_in_tests stand_in_${name}_test)
+  add_dependencies(tlua_c_tests stand_in_${name}_test)
   foreach(target IN LISTS ARGN)
-    tlua_add_test(stand_in/${name}:${target} FIXTURE stand_in_tests
-      COMMAND "${CMAKE_COMMAND}" -E env "LD_LIBRARY_PATH=${stand_in_directory}"
-        $<TARGET_FILE:stand_in_${name}_test> ${target})
+    tlua_add_test(stand_in/${name}:${target} FIXTURE c_tests
+      COMMAND $<TARGET_FILE:stand_in_${name}_test> ${target})
   endforeach()
 endfunction()
 
@@ -63,3 +47,4 @@ stand_in_add_test(maths sm_75 sm_90)
 stand_in_add_test(threads sm_75 sm_90)
 stand_in_add_test(driver sm_75)
 stand_in_add_test(faults sm_75)
+stand_in_add_test(assumptions sm_75)

@@ -32,6 +32,9 @@ const char *stand_in_fault(size_t index);
 // Sets the capacity of every device.
 void stand_in_set_memory(uint64_t bytes);
 
+// Succeeds and does nothing, in the place of a driver call that a test wants left out.
+int stand_in_nothing(void);
+
 #pragma GCC visibility pop
 
 #endif

@@ -19,7 +19,7 @@ static void choose_options(const tl_gpu *gpu, options *chosen) {
   *chosen =
       (options){.list = {chosen->architecture, "--std=c++17", "--device-as-default-execution-space",
                          "--fmad=false", "--modify-stack-limit=false", "--generate-line-info",
-                         "--ptxas-options=--warn-on-spills"}};
+                         "--minimal", "--ptxas-options=--warn-on-spills"}};
   snprintf(chosen->architecture, sizeof chosen->architecture, "--gpu-architecture=sm_%d%d",
            gpu->major, gpu->minor);
   while (chosen->list[chosen->count]) chosen->count++;

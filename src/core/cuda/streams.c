@@ -108,7 +108,7 @@ struct tl_event {
 static tl_status record(tl_event *event) {
   tl_gpu *gpu = event->stream->gpu;
   TL_TRY(tl_enter(gpu));
-  event->tick = gpu->tick;
+  event->tick = event->stream->used = ++gpu->tick;
   tl_status status = TL_DRIVE(gpu, cuEventCreate, &event->handle, CU_EVENT_DEFAULT);
   return tl_leave(gpu, status ? status
                               : TL_DRIVE(gpu, cuEventRecord, event->handle, event->stream->handle));
@@ -138,6 +138,7 @@ tl_status tl_stream_wait(tl_stream *stream, const tl_event *event) {
   tl_gpu *gpu = stream->gpu;
   TL_TRY(tl_enter(gpu));
   tl_status status = TL_DRIVE(gpu, cuStreamWaitEvent, stream->handle, event->handle, 0);
+  stream->used = ++gpu->tick;
   uint64_t *waited = &stream->waited[event->stream->slot];
   if (!status && event->stream->gpu == gpu && event->tick > *waited) *waited = event->tick;
   return tl_leave(gpu, status);

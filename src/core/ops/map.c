@@ -49,13 +49,23 @@ static tl_operand measurable(tl_recipe *recipe, tl_operand operand) {
   return wide;
 }
 
+/* Steps on a weak operand alone would run on the CPU, so beside a GPU's tensor it moves first. */
+static tl_operand beside(tl_recipe *recipe, tl_operand operand, tl_device device) {
+  if (recipe->status || device == TL_CPU || (operand.tensor && !operand.weak)) return operand;
+  if (!operand.tensor) operand = tl_step1(recipe, TL_OP_positive, operand);
+  if (!recipe->status) operand = tl_keep(recipe, tl_to(operand.tensor, device, tl_next(recipe)));
+  operand.weak = true;
+  return operand;
+}
+
 tl_status tl_isclose(tl_operand a, tl_operand b, tl_tolerance tolerance, tl_tensor **result) {
   if (!(tolerance.relative >= 0 && tolerance.absolute >= 0))
     return tl_invalid("tolerances must not be negative or NaN, got %g and %g", tolerance.relative,
                       tolerance.absolute);
   tl_recipe recipe = {0}, *r = &recipe;
-  a = measurable(r, a);
-  b = measurable(r, b);
+  tl_device device = device_among((tl_operand[]){a, b}, 2);
+  a = beside(r, measurable(r, a), device);
+  b = beside(r, measurable(r, b), device);
   tl_operand gap = tl_step1(r, TL_OP_abs, tl_step2(r, TL_OP_sub, a, b));
   tl_operand allowed =
       tl_step2(r, TL_OP_mul, tl_step1(r, TL_OP_abs, b), tl_constant(tolerance.relative));

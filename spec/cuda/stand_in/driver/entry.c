@@ -48,3 +48,5 @@ void stand_in_set_memory(uint64_t bytes) {
   device_capacity = bytes;
   drop_lock();
 }
+
+int stand_in_nothing(void) { return CUDA_SUCCESS; }

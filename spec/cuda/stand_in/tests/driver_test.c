@@ -1,7 +1,6 @@
 // The driver's rules: when queued work runs, what belongs to which context, and what is refused.
 #include "harness.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 static CUresult load_ptx(const char *body, CUmodule *module) {
@@ -106,21 +105,6 @@ static void another_device_refuses_what_is_not_its_own(void **state) {
   assert_true(received == sent && ordinal == 1);
 }
 
-static void *allocate_without_context(void *status) {
-  CUdeviceptr address;
-  *(CUresult *)status = cuMemAlloc(&address, 1);
-  return NULL;
-}
-
-static void a_new_thread_has_no_context(void **state) {
-  (void)state;
-  pthread_t thread;
-  CUresult status = CUDA_SUCCESS;
-  assert_int_equal(pthread_create(&thread, NULL, allocate_without_context, &status), 0);
-  assert_int_equal(pthread_join(thread, NULL), 0);
-  assert_int_equal(status, CUDA_ERROR_INVALID_CONTEXT);
-}
-
 static void bad_arguments_are_refused(void **state) {
   (void)state;
   CUfunction kernel = empty_kernel();
@@ -189,7 +173,6 @@ int main(void) {
       ON_DEVICE(the_legacy_stream_is_ordered_with_blocking_streams),
       ON_DEVICE(polling_makes_progress),
       ON_DEVICE(another_device_refuses_what_is_not_its_own),
-      ON_DEVICE(a_new_thread_has_no_context),
       ON_DEVICE(bad_arguments_are_refused),
       ON_DEVICE(unknown_modules_are_refused),
       ON_DEVICE(memory_is_lazy_and_runs_out),

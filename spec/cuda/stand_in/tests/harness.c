@@ -4,6 +4,9 @@
 #include <nvrtc.h>
 #include <stdio.h>
 
+// A real driver has no list of faults.
+#pragma weak stand_in_fault
+
 static int chosen_device;
 static size_t faults_seen;
 
@@ -18,7 +21,7 @@ int open_context(void **state) {
 int close_context(void **state) {
   (void)state;
   size_t expected = faults_seen;
-  while (stand_in_fault(faults_seen)) faults_seen++;
+  while (stand_in_fault && stand_in_fault(faults_seen)) faults_seen++;
   return cuCtxSetCurrent(NULL) || cuDevicePrimaryCtxRelease(chosen_device) ||
          faults_seen != expected;
 }
@@ -56,8 +59,15 @@ char *compile(const char *source, int architecture) {
   return image;
 }
 
+static int architecture_of(CUdevice device) {
+  int major, minor;
+  SUCCEEDS(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+  SUCCEEDS(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+  return 10 * major + minor;
+}
+
 CUmodule load(const char *source) {
-  char *image = compile(source, chosen_device ? 90 : 75);
+  char *image = compile(source, architecture_of(chosen_device));
   CUmodule module;
   CUresult status = cuModuleLoadData(&module, image);
   free(image);
