@@ -25,6 +25,7 @@ from workload import RandomData, Workload
 from workloads import CLASSES, counted_in
 
 DEFAULT_SEED = 1
+DEFAULT_PROGRAM = Path(__file__).resolve().parent.parent / "build" / "tlua"
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -38,8 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="LIST",
         help=f"any of {','.join(PEERS)}, or none (default: all installed; none with --load-peers)",
     )
-    tlua = Path(__file__).resolve().parent.parent / "build" / "tlua"
-    add("--tlua", type=Path, default=tlua, metavar="PATH", help="the program (default build/tlua)")
+    add("--tlua", type=Path, default=DEFAULT_PROGRAM, metavar="PATH", help="default: build/tlua")
     add("--peers-only", action="store_true", help="leave tlua out")
     add("--quick", action="store_true", help="one short round, in place of the better of two")
     add("--seconds", type=float, help="time to spend on a workload in a round (default 0.07)")
@@ -88,8 +88,9 @@ def starting_results(path: Path | None, seed: int | None) -> Results:
 
 
 class Benchmark:
-    def __init__(self, results: Results, tlua: Path, seconds: float) -> None:
+    def __init__(self, results: Results, tlua: Path, seconds: float, device: str = "cpu") -> None:
         self.results = results
+        self.device = device
         self.tlua = tlua
         self.seconds = seconds
         self.data = RandomData(results.seed)
@@ -111,7 +112,7 @@ class Benchmark:
 
     def run_round(self, library: str, workloads: list[Workload], first: bool) -> None:
         """Runs the workloads in one process, which is replaced if it dies."""
-        worker = Worker(library, self.tlua)
+        worker = Worker(library, self.tlua, self.device)
         self.results.versions[library] = worker.ask("info")
         for workload in workloads:
             row = self.results.row(workload)
@@ -124,7 +125,7 @@ class Benchmark:
             except WorkerError as error:
                 row.failures[library] = str(error)
                 worker.close()
-                worker = Worker(library, self.tlua)
+                worker = Worker(library, self.tlua, self.device)
             if library in row.failures:
                 row.seconds.pop(library, None)
                 print(f"{library}: {workload.name}: {row.failures[library]}", file=sys.stderr)

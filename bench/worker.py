@@ -31,12 +31,12 @@ class WorkerError(Exception):
 
 
 class Worker:
-    def __init__(self, library: str, tlua: Path) -> None:
+    def __init__(self, library: str, tlua: Path, device: str) -> None:
         command: list[str | Path] = [sys.executable, WORKERS / "peer.py", library]
         if library == "tlua":
             command = [tlua, WORKERS / "worker.lua"]
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20
+            [*command, device], stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20
         )
         assert self.process.stdin and self.process.stdout
         self.commands, self.replies = self.process.stdin, self.process.stdout

@@ -62,6 +62,7 @@ class Workload:
         idioms = {
             "tlua": self.lua,
             "numpy": self.numpy,
+            "cupy": self.numpy,
             "torch": self.torch or self.numpy,
             "jax": self.jax or self.numpy,
             "numexpr": self.numexpr,

@@ -2,7 +2,9 @@
 --
 -- The ```lua blocks of a page form one script, run by a tlua of its own, so a block can use the
 -- locals of those before it. A ```text block that directly follows one is what that block prints.
+-- The page on CUDA runs when the specs run on a GPU.
 
+local device = require "spec.support.device"
 local dir = require "pl.dir"
 local process = require "spec.support.process"
 local stringx = require "pl.stringx"
@@ -89,10 +91,12 @@ describe("the documentation", function()
   end)
 
   for _, name in ipairs {"README.md", table.unpack(dir.getfiles("docs", "*.md"))} do
-    it("has working examples in " .. name, function()
-      local faults = faults_of(process.read_file(name))
-      assert(faults == "", faults)
-    end)
+    if (name == "docs/cuda.md") == device.is_gpu then
+      it("has working examples in " .. name, function()
+        local faults = faults_of(process.read_file(name))
+        assert(faults == "", faults)
+      end)
+    end
   end
 end)
 

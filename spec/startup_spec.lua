@@ -109,3 +109,11 @@ describe("a setting", function()
     end)
   end
 end)
+
+it("CUDA is either available or refused with the reason", function()
+  local available, reason = tl.cuda.available()
+  local moved, refusal = pcall(tl.to, tl.ones(2), "cuda")
+  assert.same({available, available}, {moved, tl.cuda.count() > 0})
+  if not available then assert.matches(reason, refusal, 1, true) end
+  if os.getenv("TLUA_HAS_CUDA") == "OFF" then assert.matches("built without the toolkit", reason) end
+end)

@@ -25,6 +25,7 @@ def timed(count, {names}):
     for _ in repeat(None, count):
 {looped}
         {result}
+    wait()
     return clock() - start, ({names},)
 """
 
@@ -66,16 +67,22 @@ def narrow_literals(source: str, scope: dict[str, Any]) -> str:
 class Peer:
     """One library. Each public method is a command of the protocol."""
 
-    def __init__(self, library: str) -> None:
+    def __init__(self, library: str, device: str) -> None:
         self.library = library
         self.module = importlib.import_module(library)
         self.scope: dict[str, Any] = {"xp": np, "clock": time.perf_counter}
-        self.scope["repeat"] = itertools.repeat
+        self.scope.update(repeat=itertools.repeat, wait=lambda: None)
         self.convert: Any = np.asarray
+        self.fetch: Any = np.asarray
         if library == "torch":
             self.inference = self.module.inference_mode()
             self.inference.__enter__()
-            self.scope["xp"], self.convert = self.module, self.module.from_numpy
+            self.scope.update(xp=self.module, wait=getattr(self.module, device).synchronize)
+            self.convert = lambda array: self.module.from_numpy(array).to(device)
+            self.fetch = lambda tensor: tensor.cpu().numpy()
+        elif library == "cupy":
+            self.scope.update(xp=self.module, wait=self.module.cuda.runtime.deviceSynchronize)
+            self.convert, self.fetch = self.module.array, self.module.asnumpy
         elif library == "jax":
             self.module.config.update("jax_enable_x64", True)
             self.module.config.update("jax_platforms", "cpu")
@@ -104,7 +111,7 @@ class Peer:
         arguments = list(self.inputs.values())
         if self.library == "jax" and self.updates:  # the call consumes their buffers
             arguments = [argument.copy() for argument in arguments]
-        result = np.asarray(self.functions["once"](*arguments))
+        result = self.fetch(self.functions["once"](*arguments))
         payload = result.tobytes() if wanted == "result" else b""
         reply(" ".join(map(str, [len(payload), result.dtype, *result.shape])), payload)
 
@@ -148,7 +155,7 @@ class Peer:
 
 def main() -> None:
     np.seterr(all="ignore")
-    peer = Peer(sys.argv[1])
+    peer = Peer(*sys.argv[1:])
     for line in sys.stdin.buffer:
         command, *arguments = line.decode().split()
         getattr(peer, command)(*arguments)

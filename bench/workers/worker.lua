@@ -2,8 +2,10 @@
 
 local tl = require "tlua"
 
+local device = arg[1]
+
 -- No result this small is ever deferred, so a user would not force it.
-local TINY = 64
+local TINY = device == "cpu" and 64 or 0
 
 local TEMPLATE = [[
 local tl, inputs = ...
@@ -19,6 +21,7 @@ local function timed(count)
     $statements
     local _ = ($result)$force
   end
+  $wait
   return tl.clock() - start
 end
 return once, timed]]
@@ -41,6 +44,7 @@ local function compile(forced)
     statements = statements,
     result = result,
     force = forced and ":eval()" or "",
+    wait = device == "cpu" and "" or "tl.sync()",
   })
   return assert(load(text, "=workload"))(tl, inputs)
 end
@@ -50,7 +54,9 @@ local commands = {}
 function commands.info()
   local info = tl.info()
   local fusion = info.fusion and "" or ", fusion off"
-  reply(("%s (%s, %d threads%s)"):format(info.version, info.isa, info.threads, fusion))
+  local place = device == "cpu" and ("%s, %d threads"):format(info.isa, info.threads)
+    or tl.cuda.info(device).name
+  reply(("%s (%s%s)"):format(info.version, place, fusion))
 end
 
 function commands.source(length)
@@ -62,7 +68,8 @@ function commands.input(length, name, dtype, ...)
   local shape = {}
   for axis, text in ipairs{...} do shape[axis] = tonumber(text) end
   names[#names + 1] = name
-  inputs[#names] = tl.frombytes(io.read(tonumber(length)), {dtype = dtype, shape = shape})
+  local options = {dtype = dtype, shape = shape, device = device}
+  inputs[#names] = tl.frombytes(io.read(tonumber(length)), options)
 end
 
 function commands.first(wanted)

@@ -7,7 +7,8 @@
 
 #define ALWAYS_INLINE static __forceinline__
 #define UNROLLED _Pragma("unroll")
-#define KERNEL extern "C" __global__ __launch_bounds__(TL_BLOCK_THREADS) void
+/* Told that two blocks are enough, ptxas does not spill registers to fit more. */
+#define KERNEL extern "C" __global__ __launch_bounds__(TL_BLOCK_THREADS, 2) void
 
 template <class To, class From> ALWAYS_INLINE To bit_cast(From from) {
   union {

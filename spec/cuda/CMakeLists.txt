@@ -10,6 +10,10 @@ list(APPEND test_environment
   "TLUA_GPU_HOST=${PROJECT_BINARY_DIR}/gpu_host_on_stand_in"
   "LUA_CPATH=${stand_in_directory}/?.so\\;\\;")
 
+# Programs find the stand-in through the environment alone, so that they can run on a driver too.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+
 add_subdirectory(stand_in)
 
 add_executable(cuda_host_test EXCLUDE_FROM_ALL host_test.c)

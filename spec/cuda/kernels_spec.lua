@@ -147,6 +147,14 @@ for index = 0, math.min(tl.cuda.count(), 2) - 1 do
       end)
     end
 
+    it("a reduction of a costly expression is right", function()
+      expect_as_on_cpu(device, {70, 1}, function(t)
+        local whole = t:astype("int64"):eval()
+        local first = tl.where(t:logical_not():isfinite(), t:logical_not(), 1) + t
+        return (first + (tl.where(whole:atan():isfinite(), whole:atan(), 1) + whole)):var(2)
+      end)
+    end)
+
     it("made values are right", function()
       expect.plain(tl.range(5000, {device = device}):sum(), 5000 * 5001 // 2)
       expect.near(tl.randn(20000, {device = device}):std(), 1, 0.05)

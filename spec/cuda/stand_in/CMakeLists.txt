@@ -16,7 +16,7 @@ target_link_options(stand_in_driver PRIVATE LINKER:-z,nodelete)
 
 add_library(stand_in_module MODULE EXCLUDE_FROM_ALL lua_module.c)
 set_target_properties(stand_in_module PROPERTIES
-  OUTPUT_NAME stand_in PREFIX "" BUILD_RPATH_USE_ORIGIN ON
+  OUTPUT_NAME stand_in PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY "${stand_in_directory}")
 target_include_directories(stand_in_module PRIVATE ${LUA_INCLUDE_DIR})
 target_link_libraries(stand_in_module PRIVATE stand_in_driver tlua_options)
