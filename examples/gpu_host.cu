@@ -3,8 +3,7 @@
 //
 //   nvcc -I include examples/gpu_host.cu build/libtlua_core.a -lsleef -o gpu_host
 
-#include <tlua/cuda.h>
-#include <tlua/ref.h>
+#include <tlua/tensor.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +23,7 @@ static void check(cudaError_t error) {
 // Adds to each element its place in row-major order, whatever the strides are.
 extern "C" __global__ void add_places(tl_ref view) {
   int64_t place = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
-  if (place < tl_ref_size(&view)) ((float *)view.data)[tl_ref_nth(&view, place)] += place;
+  if (place < tl_ref_size(&view)) *(float *)tl_ref_nth(&view, place) += place;
 }
 
 static void run_own_kernel(const tl_tensor *tensor, cudaStream_t stream) {

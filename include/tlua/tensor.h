@@ -4,7 +4,8 @@
  * result is owned by the caller, who passes it to tl_release; it is stored only on success. A
  * call that fails returns a status, leaves a message for tl_last_error, and changes no value.
  *
- * A tensor, its views and the results made from it belong to one thread at a time. */
+ * A tensor, its views and the results made from it belong to one thread at a time, unless it is
+ * passed to tl_share. The headers that this one ends with hold the rest of the engine. */
 #ifndef TLUA_TENSOR_H
 #define TLUA_TENSOR_H
 
@@ -28,7 +29,9 @@ typedef enum {
   TL_INVALID,     /* an argument, shape, position or value is wrong */
   TL_NO_MEMORY,   /* the call may succeed once other tensors are released */
   TL_UNSUPPORTED, /* this build or machine cannot do it */
-  TL_DEVICE_FAULT /* a GPU or its driver failed, perhaps in earlier work */
+  TL_DEVICE_FAULT, /* a GPU or its driver failed, perhaps in earlier work */
+  TL_INTERRUPTED, /* the host asked for the work to stop */
+  TL_SCRIPT_ERROR /* Lua code did not compile, or raised an error */
 } tl_status;
 
 /* Why the calling thread's last failed call failed. Valid until its next failure. */
@@ -379,4 +382,10 @@ tl_work tl_counters(void);
 #ifdef __cplusplus
 }
 #endif
+
+#include <tlua/cuda.h>
+#include <tlua/dlpack.h>
+#include <tlua/extend.h>
+#include <tlua/ref.h>
+
 #endif

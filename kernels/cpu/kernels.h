@@ -22,6 +22,7 @@ typedef struct {
   uint8_t arity;
   uint8_t result_size;
   uint8_t operand_size[3];
+  uint16_t tag; /* higher bits for `repeated`, which tell apart the kernels that share a loop */
 } tl_kernel;
 
 /* A chain runs a whole program on one group of elements after another. Its stages hand each other

@@ -57,7 +57,7 @@
    __builtin_ctz(CHUNK(result, first)),           \
    arity,                                         \
    sizeof(result),                                \
-   {sizeof(first), sizeof(other), sizeof(other)}},
+   {sizeof(first), sizeof(other), sizeof(other)}, 0},
 
 /* The bits of a float are read where a float was written. */
 typedef unsigned_element __attribute__((may_alias)) float_bits;

@@ -88,7 +88,7 @@ static void a_write_through_a_ref_leaves_earlier_results_alone(void **state) {
   tl_ref ref;
   assert_ok(tl_acquire(tensor, TL_TO_WRITE, &ref));
   tl_tensor *during = mapped("mul", tl_of(tensor), REAL(3));
-  ((double *)ref.data)[tl_ref_nth(&ref, 7)] = -1;
+  *(double *)tl_ref_nth(&ref, 7) = -1;
   assert_ok(tl_unacquire(tensor, &ref));
   assert_int_equal(tl_unacquire(tensor, &ref), TL_INVALID);
   assert_true(number_at(before, 7) == 14 && number_at(during, 7) == 21 &&

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char message[1024];
+static _Thread_local char message[2048];
 
 const char *tl_last_error(void) { return message; }
 
@@ -13,6 +13,11 @@ void tl_set_error(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
+}
+
+tl_status tl_set_last_error(tl_status status, const char *text) {
+  if (text != message) tl_set_error("%s", text);
+  return status;
 }
 
 tl_text tl_list_text(const int64_t *values, int count) {

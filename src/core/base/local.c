@@ -67,3 +67,9 @@ void *tl_scratch(size_t bytes) {
 }
 
 tl_work tl_counters(void) { return tl_local.work; }
+
+const int *tl_swap_interrupt_flag(const int *flag) {
+  const int *before = tl_local.interrupt_flag;
+  tl_local.interrupt_flag = flag;
+  return before;
+}

@@ -27,6 +27,8 @@ typedef struct {
   void *scratch;
   size_t scratch_bytes;
   tl_work work;
+  tl_budget *budget;
+  const int *interrupt_flag;
 } tl_local_state;
 
 extern _Thread_local tl_local_state tl_local;
@@ -62,6 +64,13 @@ static inline void tl_object_free(void *memory, size_t bytes) {
 
 /* Memory aligned to 64 bytes that lasts until this thread's next call. NULL as above. */
 void *tl_scratch(size_t bytes);
+
+/* The flag may be NULL. */
+static inline bool tl_is_raised(const int *flag) { return flag && __atomic_load_n(flag, __ATOMIC_RELAXED); }
+
+static inline tl_status tl_check_interrupt(const int *flag) {
+  return tl_is_raised(flag) ? tl_fail(TL_INTERRUPTED, "interrupted!") : TL_OK;
+}
 
 static inline void tl_count_pass(int64_t elements) {
   tl_local.work.passes++;

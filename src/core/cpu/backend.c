@@ -1,4 +1,5 @@
 /* The CPU back end's table, with its two small jobs: tiny calls, and values made from positions. */
+#include "base/local.h"
 #include "base/numbers.h"
 #include "base/threads.h"
 #include "cpu/cpu.h"
@@ -37,7 +38,7 @@ static bool shortcut(const tl_call *call, const tl_tensor *output) {
   }
   const tl_kernel *kernel = only_kernel(call, from, output->dtype);
   if (kernel)
-    tl_cpu->apply(kernel, tl_element_at(output, 0), operands, repeated, (size_t)output->size);
+    tl_cpu->apply(kernel, tl_element_at(output, 0), operands, repeated | kernel->tag, (size_t)output->size);
   return kernel != NULL;
 }
 
@@ -45,6 +46,7 @@ typedef struct {
   const tl_source *source;
   tl_dtype dtype;
   const tl_tensor *output;
+  const int *interrupt_flag;
 } make_job;
 
 static void make_block(const make_job *job, int64_t first) {
@@ -54,19 +56,20 @@ static void make_block(const make_job *job, int64_t first) {
   tl_cast_run(tl_element_at(job->output, first), job->output->dtype, block, job->dtype, count);
 }
 
-static void make_blocks(const void *job, tl_turn *turn) {
+static void make_blocks(const void *context, tl_turn *turn) {
+  const make_job *job = context;
   do {
-    for (int64_t index = turn->begin; index < turn->end; index++)
+    for (int64_t index = turn->begin; index < turn->end && !tl_is_raised(job->interrupt_flag); index++)
       make_block(job, index * TL_SOURCE_BLOCK);
   } while (tl_take_items(turn));
 }
 
 static tl_status make(const tl_source *source, tl_dtype dtype, const tl_tensor *output) {
-  make_job job = {source, dtype, output};
+  make_job job = {source, dtype, output, tl_local.interrupt_flag};
   double nanoseconds = (source->kind == TL_SOURCE_STEPS ? 0.1 : 0.5) * (double)output->size;
   tl_parallel(tl_threads_for(nanoseconds), tl_divide_up(output->size, TL_SOURCE_BLOCK), make_blocks,
               &job);
-  return TL_OK;
+  return tl_check_interrupt(job.interrupt_flag);
 }
 
 const tl_backend tl_cpu_backend = {shortcut,        tl_cpu_map, tl_cpu_fold,

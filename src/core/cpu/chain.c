@@ -33,7 +33,7 @@ static void save(builder *b) {
 static int inline_opcode(const tl_schedule *schedule, const tl_step *step) {
   if (step->result >= schedule->program->count) return NOTHING;
   const tl_value *value = &schedule->program->values[step->result];
-  if (value->kind != TL_VALUE_OP || value->works_in != schedule->accumulator) return NOTHING;
+  if (value->kind != TL_VALUE_OP || value->opcode >= TL_OP_COUNT || value->works_in != schedule->accumulator) return NOTHING;
   if (value->opcode == TL_OP_mul && step->operands[0] == step->operands[1]) return TL_OP_square;
   return schedule->chain->as_first[value->opcode].of_group ? value->opcode : NOTHING;
 }
@@ -62,7 +62,7 @@ static void add_call(builder *b, const tl_step *step, int result) {
     stage->ports[1 + i] = port_of(schedule, step->operands[i]);
     schedule->places[step->operands[i]].is_filled = step->repeated >> i & 1;
   }
-  stage->repeated = step->repeated;
+  stage->repeated = step->repeated | step->kernel->tag;
   stage->loop = step->kernel->loop;
   stage->count = (uint32_t)schedule->group >> step->kernel->chunk_shift;
   b->held = NOTHING;

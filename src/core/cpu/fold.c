@@ -142,7 +142,7 @@ static void fold_unit(const fold_job *job, tl_worker *worker, tl_tile *tile, int
                  tile);
     tiles = segment_start(job, segment + 1) - segment_start(job, segment);
   }
-  for (int64_t left = tiles; left; left--) {
+  for (int64_t left = tiles; left && !tl_is_raised(schedule->loop->interrupt_flag); left--) {
     tl_cursor values = tl_compute_tile(worker, tile);
     totals.count += fold_tile(job, totals, values, tile, worker->scratch + schedule->scratch_bytes);
     if (plan->tiles_in_group > 1)
@@ -165,7 +165,7 @@ static void fold_units(const fold_job *job, tl_worker *worker, const tl_turn *tu
   tl_seek_tile(loop, tiling, TL_ALL_AXES, 0, &tile);
   tl_seek_tile(loop, tiling, fast, turn->begin % fast_count, &tile);
   tl_seek_tile(loop, tiling, slow, turn->begin % job->plan.groups / fast_count, &tile);
-  for (int64_t unit = turn->begin; unit < turn->end; unit++) {
+  for (int64_t unit = turn->begin; unit < turn->end && !tl_is_raised(loop->interrupt_flag); unit++) {
     fold_unit(job, worker, &tile, segment, waiting);
     segment += !tl_next_tile(loop, tiling, fast, &tile) && !tl_next_tile(loop, tiling, slow, &tile);
   }
@@ -241,6 +241,7 @@ tl_status tl_cpu_fold(const tl_program *program, tl_loop *loop, const tl_folding
   int64_t *shared = (int64_t *)(job.scratch + (size_t)threads * job.scratch_bytes);
   job.parts = (tl_totals){shared, {shared + parts}, 0};
   tl_parallel(threads, job.plan.groups * job.plan.segments, take_turn, &job);
+  TL_TRY(tl_check_interrupt(loop->interrupt_flag));
   if (job.plan.segments > 1) fold_segments(&job);
   return TL_OK;
 }

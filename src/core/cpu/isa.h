@@ -2,15 +2,19 @@
 #ifndef TL_CPU_ISA_H
 #define TL_CPU_ISA_H
 
+#include "expr/call.h"
 #include "kernels/cpu/kernels.h"
-#include "tensor/dtype.h"
 
 extern const tl_kernels *tl_cpu;
 
 /* NULL or "" chooses the best that the machine has. Called once, before any kernel runs. */
 tl_status tl_choose_isa(const char *name);
 
+extern tl_kernel tl_host_kernels[TL_MAX_HOST_OPS][TL_DTYPE_COUNT];
+void tl_make_host_kernels(int opcode);
+
 static inline const tl_kernel *tl_map_kernel(tl_opcode opcode, tl_dtype dtype) {
+  if (opcode >= TL_OP_COUNT) return &tl_host_kernels[opcode - TL_OP_COUNT][dtype];
   return &tl_cpu->dtypes[dtype]->map[opcode];
 }
 

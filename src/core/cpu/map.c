@@ -67,6 +67,7 @@ static void map_tiles(const void *context, tl_turn *turn) {
   do {
     tl_seek_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, turn->begin, &tile);
     for (int64_t index = turn->begin; index < turn->end; index++) {
+      if (tl_is_raised(schedule->loop->interrupt_flag)) break;
       tl_compute_tile(&worker, &tile);
       tl_next_tile(schedule->loop, &schedule->tiling, TL_ALL_AXES, &tile);
     }
@@ -81,7 +82,7 @@ tl_status tl_cpu_map(const tl_program *program, tl_loop *loop, const tl_tensor *
   job.scratch = tl_scratch((size_t)threads * job.schedule.scratch_bytes);
   if (!job.scratch) return TL_NO_MEMORY;
   tl_parallel(threads, tl_count_tiles(loop, &job.schedule.tiling, TL_ALL_AXES), map_tiles, &job);
-  return TL_OK;
+  return tl_check_interrupt(loop->interrupt_flag);
 }
 
 void tl_cpu_describe(const tl_program *program, tl_loop *loop, FILE *text) {

@@ -32,6 +32,7 @@ tl_status tl_gpu_upload(const tl_storage *to, const void *from) { return refuse(
 tl_status tl_gpu_copy(const tl_storage *to, const tl_storage *from, size_t offset) {
   return refuse();
 }
+tl_status tl_gpu_join(tl_device device, void *handle, bool goes_after) { return refuse(); }
 void tl_gpu_free(tl_storage *storage) {}
 
 tl_status tl_stream_new(tl_device device, tl_stream **stream) { return refuse(); }

@@ -19,12 +19,14 @@ static bool is_random(const tl_form *form) {
   return form->family == TL_FAMILY_MAKE && form->variant != TL_SOURCE_STEPS;
 }
 
+static bool is_hosts(const tl_value *value) { return value->kind == TL_VALUE_OP && tl_ops[value->opcode].definition; }
+
 static void emit_dtypes(const tl_form *form, const tl_program *program, FILE *text) {
   unsigned used = 1U << form->source | 1U << dtype_before_output(form);
   unsigned with_ops = (unsigned)is_random(form) << form->source;
   for (const tl_value *value = program->values; value < program->values + program->count; value++) {
     used |= (unsigned)(value->arity > 0) << value->works_in;
-    with_ops |= (unsigned)(value->kind == TL_VALUE_OP) << value->works_in;
+    with_ops |= (unsigned)(value->kind == TL_VALUE_OP && !is_hosts(value)) << value->works_in;
   }
   for (int row = 0; row < TL_DTYPE_COUNT; row++) {
     if (!(used >> row & 1)) continue;
@@ -58,6 +60,13 @@ static void emit_inputs(const tl_form *form, const tl_program *program, FILE *te
   fputs("};\n", text);
 }
 
+static void emit_host_function(const tl_value *value, FILE *text) {
+  const char *type = rows[value->dtype].type;
+  fputs("[](", text);
+  for (int i = 0; i < value->arity; i++) fprintf(text, "%s%s %c", i ? ", " : "", type, 'a' + i);
+  fprintf(text, ") -> %s { return (\n%s\n); }", type, tl_ops[value->opcode].definition->forms[value->dtype].cuda);
+}
+
 static void emit_value(const tl_value *value, int *constants, FILE *text) {
   const char *unit = rows[value->works_in].name;
   switch (value->kind) {
@@ -66,7 +75,11 @@ static void emit_value(const tl_value *value, int *constants, FILE *text) {
     fprintf(text, "*(const %s *)&constants[%d]", rows[value->dtype].type, (*constants)++);
     return;
   case TL_VALUE_CAST: fprintf(text, "of_%s::to_%s", unit, rows[value->dtype].name); break;
-  default: fprintf(text, "of_%s::op_%s", unit, tl_ops[value->opcode].name);
+  default:
+    if (is_hosts(value))
+      emit_host_function(value, text);
+    else
+      fprintf(text, "of_%s::op_%s", unit, tl_ops[value->opcode].name);
   }
   for (int i = 0; i < value->arity; i++) fprintf(text, "%sv%d", i ? ", " : "(", value->operands[i]);
   fputc(')', text);

@@ -22,7 +22,6 @@ enum { TL_DEFAULT_STREAM, TL_READING_STREAM, TL_STREAM_SLOTS = TL_MAX_STREAMS + 
 struct tl_stream {
   tl_gpu *gpu;
   CUstream handle;
-  CUevent marker; /* recorded for other streams to wait on */
   int slot;
   bool is_taken, is_foreign;
   uint64_t used, drained;           /* the tick of its last work, and of the last that has ended */
@@ -49,6 +48,7 @@ struct tl_gpu {
   CUresult fault; /* the error that has ended the context */
 
   uint64_t tick;
+  CUevent marker; /* recorded on one stream for another to wait on */
   tl_stream streams[TL_STREAM_SLOTS];
 
   CUmemoryPool pool;

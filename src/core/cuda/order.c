@@ -17,13 +17,17 @@ static bool follows(const tl_stream *stream, int slot, uint64_t tick) {
          tick <= stream->gpu->streams[slot].drained;
 }
 
+/* A wait is for the event as it was last recorded, so one event serves again and again. */
+static tl_status hold_back(tl_gpu *gpu, CUstream later, CUstream earlier) {
+  if (!gpu->marker) TL_TRY(TL_DRIVE(gpu, cuEventCreate, &gpu->marker, CU_EVENT_DISABLE_TIMING));
+  TL_TRY(TL_DRIVE(gpu, cuEventRecord, gpu->marker, earlier));
+  return TL_DRIVE(gpu, cuStreamWaitEvent, later, gpu->marker, 0);
+}
+
 static tl_status follow(tl_stream *stream, int slot, uint64_t tick) {
   tl_gpu *gpu = stream->gpu;
-  tl_stream *other = &gpu->streams[slot];
   if (follows(stream, slot, tick)) return TL_OK;
-  if (!other->marker) TL_TRY(TL_DRIVE(gpu, cuEventCreate, &other->marker, CU_EVENT_DISABLE_TIMING));
-  TL_TRY(TL_DRIVE(gpu, cuEventRecord, other->marker, other->handle));
-  TL_TRY(TL_DRIVE(gpu, cuStreamWaitEvent, stream->handle, other->marker, 0));
+  TL_TRY(hold_back(gpu, stream->handle, gpu->streams[slot].handle));
   stream->waited[slot] = gpu->tick;
   return TL_OK;
 }
@@ -75,6 +79,14 @@ tl_status tl_gpu_claim(const tl_storage *storage, bool writes) {
   tl_gpu *gpu = tl_opened_gpu(storage->device);
   TL_TRY(tl_enter(gpu));
   return tl_leave(gpu, tl_use(tl_stream_of(gpu), storage->block, writes));
+}
+
+tl_status tl_gpu_join(tl_device device, void *handle, bool goes_after) {
+  tl_gpu *gpu;
+  TL_TRY(tl_enter_device(device, &gpu));
+  CUstream own = tl_stream_of(gpu)->handle;
+  if (own == handle) return tl_leave(gpu, TL_OK);
+  return tl_leave(gpu, goes_after ? hold_back(gpu, handle, own) : hold_back(gpu, own, handle));
 }
 
 tl_status tl_sync(void) {

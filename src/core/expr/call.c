@@ -9,9 +9,13 @@
 #define ON_BITS_VECTOR(formula) false
 #define ON_BITS_BITS(formula) true
 
-const tl_op tl_ops[TL_OP_COUNT] = {
+_Static_assert(TL_OP_COUNT + TL_MAX_HOST_OPS <= UINT8_MAX + 1, "a program keeps an opcode in a byte");
+
+_Atomic int tl_op_count = TL_OP_COUNT;
+
+tl_op tl_ops[TL_OP_COUNT + TL_MAX_HOST_OPS] = {
 #define OP(name, arity, rule, cost, integers, floats, help) \
-  {#name, help, arity, TL_RULE_##rule, TL_COST_##cost, ON_BITS_##floats},
+  {#name, help, arity, TL_RULE_##rule, TL_COST_##cost, ON_BITS_##floats, NULL},
 #include "kernels/ops/all.def"
 #undef OP
 };
@@ -27,11 +31,11 @@ tl_cost tl_cost_of(const tl_call *call) {
 }
 
 const tl_op *tl_op_at(int index) {
-  return index >= 0 && index < TL_OP_COUNT ? &tl_ops[index] : NULL;
+  return index >= 0 && index < tl_op_count ? &tl_ops[index] : NULL;
 }
 
 const tl_op *tl_op_named(const char *name) {
-  for (int index = 0; index < TL_OP_COUNT; index++)
+  for (int index = 0; index < tl_op_count; index++)
     if (strcmp(name, tl_ops[index].name) == 0) return &tl_ops[index];
   return NULL;
 }

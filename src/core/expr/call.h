@@ -9,9 +9,12 @@ struct tl_op {
   const char *name, *help;
   uint8_t arity, rule, cost;
   bool on_bits; /* its float formula holds for the 16-bit floats as they are */
+  const tl_op_definition *definition; /* of a host's op */
 };
 
-extern const tl_op tl_ops[TL_OP_COUNT];
+/* The rows of kernels/ops/, and then the hosts'. */
+extern tl_op tl_ops[TL_OP_COUNT + TL_MAX_HOST_OPS];
+extern _Atomic int tl_op_count;
 
 static inline tl_opcode tl_opcode_of(const tl_op *op) { return (tl_opcode)(op - tl_ops); }
 

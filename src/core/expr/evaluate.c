@@ -4,6 +4,7 @@
 #include "expr/evaluate.h"
 #include "base/local.h"
 #include "base/numbers.h"
+#include "expr/loans.h"
 #include "tensor/geometry.h"
 
 enum {
@@ -50,13 +51,16 @@ static tl_status store_reused(const tl_call *call, const tl_node *root) {
   return TL_OK;
 }
 
+static tl_status run(const tl_call *call, const tl_tensor *output, bool may_stop);
+
 tl_status tl_eval(const tl_tensor *tensor) {
   tl_storage *storage = tensor->storage;
   tl_node *node = storage->pending;
   if (!node) return TL_OK;
+  if (tl_is_revoked(tensor)) return tl_refuse_revoked(storage);
   TL_TRY(store_reused(&node->call, node));
   TL_TRY(tl_storage_fill(storage));
-  tl_status status = tl_run(&node->call, node->whole);
+  tl_status status = run(&node->call, node->whole, true);
   if (status)
     tl_storage_empty(storage);
   else
@@ -74,6 +78,8 @@ tl_status tl_trim(const tl_tensor *tensor, size_t *allowance) {
   return TL_OK;
 }
 
+bool tl_is_revoked(const tl_tensor *tensor) { return tensor->storage->tenure == TL_REVOKED; }
+bool tl_has_readers(const tl_tensor *tensor) { return tensor->storage->readers != NULL; }
 bool tl_is_pending(const tl_tensor *tensor) { return tl_node_of(tensor) != NULL; }
 
 bool tl_is_unused(const tl_tensor *tensor) {
@@ -108,7 +114,7 @@ static tl_status admit(const tl_call *call, int64_t size) {
     const tl_node *node = tl_node_of(tensor);
     if (!node) continue;
     size_t slack = (size_t)tl_min(ORPHAN_SLACK, (int64_t)tl_memory_limit() / 8);
-    if (tensor->size != size || !tl_same_view(tensor, node->whole))
+    if (tensor->size != size || tl_is_revoked(tensor) || !tl_same_view(tensor, node->whole))
       TL_TRY(tl_eval(tensor));
     else if (node->leaves > (double)slack)
       TL_TRY(tl_trim(tensor, &slack));
@@ -135,25 +141,27 @@ void tl_compile_to_run(const tl_call *call, tl_dtype dtype, tl_program *program)
   for (int i = 0; i < graph.count; i++) graph.nodes[i]->uses++;
 }
 
-__attribute__((noinline)) static tl_status run_program(const tl_call *call,
-                                                       const tl_tensor *output) {
+__attribute__((noinline)) static tl_status run_program(const tl_call *call, const tl_tensor *output, bool may_stop) {
   tl_program program;
   tl_loop loop;
   tl_compile_to_run(call, output->dtype, &program);
   tl_plan_map(&program, output, &loop);
+  if (!may_stop) loop.interrupt_flag = NULL;
   return tl_backend_of(output)->map(&program, &loop, output);
 }
 
-tl_status tl_run(const tl_call *call, const tl_tensor *output) {
+static tl_status run(const tl_call *call, const tl_tensor *output, bool may_stop) {
   if (output->size == 0) return TL_OK;
   tl_count_pass(output->size);
   const tl_backend *backend = tl_backend_of(output);
-  return backend->shortcut && backend->shortcut(call, output) ? TL_OK : run_program(call, output);
+  return backend->shortcut && backend->shortcut(call, output) ? TL_OK : run_program(call, output, may_stop);
 }
+
+tl_status tl_run(const tl_call *call, const tl_tensor *output) { return run(call, output, false); }
 
 static tl_status run_into(const tl_call *call, tl_tensor *made, tl_tensor **result) {
   tl_status status = tl_prepare(call, made->size);
-  return tl_hand_over(status ? status : tl_run(call, made), made, result);
+  return tl_hand_over(status ? status : run(call, made, true), made, result);
 }
 
 tl_status tl_compute_now(const tl_call *call, const tl_layout *layout, tl_tensor **result) {
@@ -204,7 +212,7 @@ tl_status tl_with_copies(const tl_call *given, unsigned chosen, tl_call_user *us
 static tl_status defer(const tl_call *call, const tl_tensor *result) {
   unsigned packed = 0;
   for (int i = 0; i < call->arity; i++)
-    if (call->arguments[i].tensor && call->arguments[i].tensor->storage->is_packed)
+    if (call->arguments[i].tensor && call->arguments[i].tensor->storage->tenure == TL_PACKED)
       packed |= 1U << i;
   return packed ? tl_with_copies(call, packed, tl_node_new, result) : tl_node_new(call, result);
 }

@@ -30,7 +30,7 @@ tl_status tl_with_copies(const tl_call *call, unsigned chosen, tl_call_user *use
  * `size` elements. */
 tl_status tl_prepare(const tl_call *call, int64_t size);
 
-/* Runs a prepared call into memory that no pending op reads. Writes go through gate.h instead. */
+/* Runs a prepared call into memory that no pending op reads, and is not interrupted. Writes go through gate.h instead. */
 tl_status tl_run(const tl_call *call, const tl_tensor *output);
 
 /* Compiles a prepared call, and notes that the nodes under it are being computed in line. */

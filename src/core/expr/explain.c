@@ -45,6 +45,7 @@ static void explain_node(const tl_node *node, FILE *text) {
 
 tl_status tl_explain(const tl_tensor *tensor, char **text) {
   tl_writer writer;
+  if (tl_is_revoked(tensor)) return tl_eval(tensor);
   TL_TRY(tl_writer_open(&writer));
   explain_layout(tensor, writer.file);
   if (tl_node_of(tensor))

@@ -11,6 +11,7 @@
 #include "expr/gate.h"
 #include "base/numbers.h"
 #include "expr/evaluate.h"
+#include "expr/loans.h"
 #include "tensor/geometry.h"
 
 enum {
@@ -238,21 +239,40 @@ static bool reads_out_of_step(const tl_call *call, const tl_tensor *target) {
   return false;
 }
 
-/* The arguments that reach the target's memory through another storage, as a host's can. */
+/* The arguments that overlap the target, and that its list of readers would not show. */
 static unsigned hidden_overlaps(const tl_call *call, const tl_tensor *target) {
   unsigned found = 0;
   for (int i = 0; i < call->arity; i++) {
     const tl_tensor *tensor = call->arguments[i].tensor;
-    if (tensor && tensor->storage != target->storage && tl_may_overlap(target, tensor))
-      found |= 1U << i;
+    if (!tensor || tl_same_view(tensor, target)) continue;
+    bool is_listed = tensor->storage == target->storage && target->storage->tenure != TL_SHARED;
+    if (!is_listed && tl_may_overlap(target, tensor)) found |= 1U << i;
   }
   return found;
 }
 
+tl_status tl_spare_readers(const tl_storage *storage) {
+  if (!storage->readers) return TL_OK;
+  tl_tensor *view;
+  TL_TRY(tl_alias(storage->readers->view, &view));
+  pending_write everywhere = {view, NULL, true};
+  tl_status status = copy_for_readers(&everywhere, assess(&everywhere, storage->readers));
+  tl_release(view);
+  return status;
+}
+
+static tl_status spare_other_loans(const tl_storage *storage) {
+  for (const tl_storage *loan; (loan = tl_overlapping_loan(storage));) TL_TRY(tl_spare_readers(loan));
+  return TL_OK;
+}
+
 tl_status tl_write(const tl_call *call, const tl_tensor *target) {
   if (target->size == 0) return TL_OK;
-  unsigned hidden = tl_is_exposed(target->storage) ? hidden_overlaps(call, target) : 0;
-  if (hidden) return tl_with_copies(call, hidden, tl_write, target);
+  if (tl_has_known_address(target->storage)) {
+    unsigned hidden = hidden_overlaps(call, target);
+    if (hidden) return tl_with_copies(call, hidden, tl_write, target);
+    TL_TRY(spare_other_loans(target->storage));
+  }
   TL_TRY(tl_eval(target));
   TL_TRY(tl_prepare(call, target->size));
   if (!target->storage->readers && !reads_out_of_step(call, target)) return tl_run(call, target);
@@ -265,6 +285,7 @@ tl_status tl_write(const tl_call *call, const tl_tensor *target) {
 
 tl_status tl_open_for_writing(const tl_tensor *target) {
   TL_TRY(tl_eval(target));
+  if (tl_has_known_address(target->storage)) TL_TRY(spare_other_loans(target->storage));
   pending_write write = write_to(target, NULL);
   tl_reader *reader = first_disturbed(&write);
   return reader ? copy_for_readers(&write, assess(&write, reader)) : TL_OK;

@@ -1,5 +1,6 @@
 /* Plans loops, for every back end. */
 #include "expr/loop.h"
+#include "base/local.h"
 #include "base/numbers.h"
 #include "tensor/geometry.h"
 
@@ -20,6 +21,7 @@ void tl_plan_axes(const tl_program *program, const tl_tensor *source, const int 
   loop->ndim = count ? count : 1;
   loop->input_count = program->input_count;
   loop->size = source->size;
+  loop->interrupt_flag = tl_local.interrupt_flag;
   loop->lengths[0] = 1;
   for (int i = 0; i < count; i++) loop->lengths[i] = source->lengths[axes[i]];
   plan_access(source, source->ndim, axes, count, &loop->output);

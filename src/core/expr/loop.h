@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   int ndim, input_count;
   int64_t size;
+  const int *interrupt_flag; /* NULL if it has to run to its end */
   int64_t lengths[TL_MAX_AXES];
   tl_access output;
   tl_access inputs[TL_MAX_LEAVES];

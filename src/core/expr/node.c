@@ -8,6 +8,7 @@ enum { WEIGHT_CEILING = 1 << 10 };
 static void enlist(tl_reader *reader) {
   tl_storage *storage = reader->view->storage;
   reader->argument->tensor = reader->view;
+  if (storage->tenure == TL_SHARED) return;
   reader->next = storage->readers;
   reader->link = &storage->readers;
   if (reader->next) reader->next->link = &reader->next;
@@ -16,6 +17,7 @@ static void enlist(tl_reader *reader) {
 }
 
 static void delist(tl_reader *reader) {
+  if (reader->view->storage->tenure == TL_SHARED) return;
   *reader->link = reader->next;
   if (reader->next) reader->next->link = reader->link;
   reader->view->storage->reader_count--;
@@ -49,7 +51,7 @@ tl_status tl_node_attach(tl_node *node, const tl_call *call) {
   node->call = *call;
   for (int i = 0; i < call->arity; i++) {
     tl_reader *reader = &node->readers[i];
-    *reader = (tl_reader){.argument = &node->call.arguments[i]};
+    *reader = (tl_reader){.argument = &node->call.arguments[i], .node = node};
     if (!reader->argument->tensor) continue;
     if (tl_alias(reader->argument->tensor, &reader->view)) {
       node->call.arity = i;

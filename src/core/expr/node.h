@@ -15,6 +15,7 @@ struct tl_reader {
   tl_reader *next, **link; /* link is the pointer that points here */
   tl_tensor *view;         /* NULL for a constant */
   tl_argument *argument;
+  tl_node *node;
 };
 
 struct tl_node {

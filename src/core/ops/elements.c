@@ -39,7 +39,7 @@ static tl_status set_through_gate(const tl_tensor *target, int64_t offset, tl_sc
 
 static tl_status set_element(const tl_tensor *target, int64_t offset, tl_scalar value) {
   const tl_storage *storage = target->storage;
-  if (storage->pending || storage->readers || storage->block)
+  if (storage->pending || storage->readers || storage->block || tl_has_known_address(storage))
     return set_through_gate(target, offset, value);
   tl_store_scalar(target->dtype, value, tl_element_at(target, offset));
   return TL_OK;

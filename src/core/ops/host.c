@@ -1,12 +1,11 @@
 /* Tensors on a host's memory, and a host's access to a tensor's. */
 #include "base/numbers.h"
 #include "expr/gate.h"
+#include "expr/loans.h"
 #include "ops/checks.h"
 #include "ops/create.h"
 #include "tensor/geometry.h"
 #include "tensor/gpu.h"
-
-#include <tlua/ref.h>
 
 #include <string.h>
 
@@ -53,6 +52,37 @@ tl_status tl_wrap(const tl_ref *ref, void (*release)(void *), void *context, tl_
   return status;
 }
 
+tl_status tl_lend(const tl_ref *ref, tl_tensor **result) {
+  tl_tensor *made;
+  TL_TRY(tl_wrap(ref, NULL, NULL, &made));
+  return tl_hand_over(tl_start_loan(made->storage), made, result);
+}
+
+tl_status tl_revoke(const tl_tensor *tensor) {
+  tl_storage *storage = tensor->storage;
+  if (storage->tenure != TL_LENT) return tl_invalid("the tensor is not on loan");
+  if (storage->pins) return tl_invalid("the tensor is still acquired");
+  const int *flag = tl_swap_interrupt_flag(NULL);
+  /* A copy is for the sake of those who made the results, and counts against their cap. */
+  tl_budget *own = tl_swap_budget(storage->readers ? storage->readers->node->whole->storage->budget : NULL);
+  tl_spare_readers(storage);
+  tl_swap_budget(own);
+  tl_swap_interrupt_flag(flag);
+  tl_end_loan(storage);
+  return TL_OK;
+}
+
+tl_status tl_share(const tl_tensor *tensor) {
+  tl_storage *storage = tensor->storage;
+  if (storage->tenure == TL_SHARED) return TL_OK;
+  if (storage->tenure == TL_LENT) return tl_invalid("a loan cannot be shared; clone it first");
+  TL_TRY(tl_eval(tensor));
+  TL_TRY(tl_spare_readers(storage));
+  storage->tenure = TL_SHARED;
+  storage->pins = 0;
+  return TL_OK;
+}
+
 static tl_status claim(const tl_tensor *tensor, bool writes) {
   return tensor->storage->block ? tl_gpu_claim(tensor->storage, writes) : TL_OK;
 }
@@ -64,7 +94,7 @@ tl_status tl_acquire(const tl_tensor *tensor, tl_purpose purpose, tl_ref *ref) {
     return tl_invalid("a tensor can be acquired %d times at once", UINT8_MAX);
   TL_TRY(writes ? tl_open_for_writing(tensor) : tl_eval(tensor));
   TL_TRY(claim(tensor, writes));
-  tensor->storage->pins++;
+  if (tensor->storage->tenure != TL_SHARED) tensor->storage->pins++;
   *ref = (tl_ref){tensor->size ? tl_element_at(tensor, 0) : NULL, tensor->dtype,
                   tl_device_of(tensor), !writes, .ndim = tensor->ndim};
   memcpy(ref->shape, tensor->lengths, tensor->ndim * sizeof(int64_t));
@@ -74,7 +104,9 @@ tl_status tl_acquire(const tl_tensor *tensor, tl_purpose purpose, tl_ref *ref) {
 
 /* The second claim puts the host's work before whatever other streams do next. */
 tl_status tl_unacquire(const tl_tensor *tensor, const tl_ref *ref) {
-  if (!tensor->storage->pins) return tl_invalid("the tensor has not been acquired");
-  tensor->storage->pins--;
+  if (tensor->storage->pins)
+    tensor->storage->pins--;
+  else if (tensor->storage->tenure != TL_SHARED)
+    return tl_invalid("the tensor has not been acquired");
   return claim(tensor, !ref->readonly);
 }

@@ -36,9 +36,29 @@ static tl_status common_dtype(const tl_op *op, const tl_operand *operands, tl_dt
   return TL_OK;
 }
 
+static bool holds_all_of(tl_dtype wide, tl_dtype narrow) {
+  if (tl_is_float(wide) || tl_is_float(narrow))
+    return tl_is_float(wide) && tl_is_float(narrow) && tl_width(wide) > tl_width(narrow);
+  return tl_lowest(wide) <= tl_lowest(narrow) && tl_highest(wide) >= tl_highest(narrow);
+}
+
+static tl_status choose_host_form(const tl_op_form *forms, tl_dtype common, tl_call *call) {
+  tl_dtype best = forms[common].loop ? common : TL_FLOAT64;
+  for (tl_dtype dtype = 0; dtype < TL_DTYPE_COUNT && best != common; dtype++)
+    if (forms[dtype].loop && holds_all_of(dtype, common) && (best == TL_FLOAT64 || tl_width(dtype) < tl_width(best)))
+      best = dtype;
+  if (!forms[best].loop) return tl_invalid("has no loop for %s; use astype to convert", tl_dtype_name(common));
+  if (call->device != TL_CPU && !forms[best].cuda)
+    return tl_fail(TL_UNSUPPORTED, "has no CUDA form for %s, and cannot run on %s", tl_dtype_name(best), tl_device_name(call->device));
+  call->dtype = best;
+  call->result = tl_is_float(common) ? common : best;
+  return TL_OK;
+}
+
 static tl_status choose_dtypes(const tl_op *op, const tl_operand *operands, tl_call *call) {
   tl_dtype dtype = TL_BOOL;
   if (op->rule != TL_RULE_LOGICAL) TL_TRY(common_dtype(op, operands, &dtype));
+  if (op->rule == TL_RULE_HOST) return choose_host_form(op->definition->forms, dtype, call);
   bool counts =
       op->rule == TL_RULE_ARITHMETIC || op->rule == TL_RULE_DIVISION || op->rule == TL_RULE_SHIFT;
   if (counts && dtype == TL_BOOL) dtype = TL_INT64;

@@ -148,7 +148,7 @@ static uintptr_t address_in(const tl_tensor *tensor, int64_t offset) {
 
 /* A host can wrap the same memory twice. */
 static bool share_addresses(const tl_tensor *a, const tl_tensor *b) {
-  if (!tl_is_exposed(a->storage) || !tl_is_exposed(b->storage)) return false;
+  if (!tl_has_known_address(a->storage) || !tl_has_known_address(b->storage)) return false;
   tl_span first = tl_span_of(a), second = tl_span_of(b);
   return address_in(a, first.low) < address_in(b, second.high) &&
          address_in(b, second.low) < address_in(a, first.high);

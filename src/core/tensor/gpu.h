@@ -19,6 +19,9 @@ void tl_gpu_free(tl_storage *storage);
 /* Orders the current stream's next work after other streams' uses of the storage. */
 tl_status tl_gpu_claim(const tl_storage *storage, bool writes);
 
+/* Orders a host's stream after the current one, or before it. */
+tl_status tl_gpu_join(tl_device device, void *handle, bool goes_after);
+
 /* The host's memory is finished with when these return. */
 tl_status tl_gpu_download(void *to, const tl_storage *from, size_t offset, size_t bytes);
 tl_status tl_gpu_upload(const tl_storage *to, const void *from);

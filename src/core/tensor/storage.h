@@ -10,6 +10,16 @@ typedef struct tl_node tl_node;
 typedef struct tl_reader tl_reader;
 typedef struct tl_block tl_block;
 
+/* Who can reach a storage's memory. A host can, in all from TL_LENT on. */
+typedef enum {
+  TL_PRIVATE,
+  TL_PACKED,  /* it may go at any time between calls */
+  TL_REVOKED, /* it has gone */
+  TL_LENT,    /* the host is leaving it alone */
+  TL_EXPOSED, /* the host may write it between calls */
+  TL_SHARED   /* and so may other threads, so it is counted atomically and lists no readers */
+} tl_tenure;
+
 typedef struct {
   size_t references;
   char *data; /* NULL while pending */
@@ -21,10 +31,10 @@ typedef struct {
   void (*abandon)(tl_node *pending);
   tl_reader *readers;
   uint32_t reader_count;
-  uint8_t device;
-  uint8_t pins;             /* how many times a host has it acquired */
-  bool is_foreign;          /* a host's memory */
-  bool is_packed;           /* in memory that may go at any time between calls */
+  uint8_t device, tenure;
+  uint8_t pins;    /* how many times a host has it acquired, unless it is shared */
+  bool is_foreign; /* a host's memory */
+  tl_budget *budget;
   alignas(8) char inside[]; /* the elements if they are few, or a tl_owner */
 } tl_storage;
 
@@ -44,16 +54,28 @@ typedef struct {
 tl_status tl_storage_wrap(char *data, size_t bytes, tl_device device, tl_storage **storage);
 static inline tl_owner *tl_owner_of(tl_storage *storage) { return (tl_owner *)storage->inside; }
 
+static inline void tl_storage_retain(tl_storage *storage) {
+  if (storage->tenure == TL_SHARED)
+    __atomic_add_fetch(&storage->references, 1, __ATOMIC_RELAXED);
+  else
+    storage->references++;
+}
+
 void tl_storage_release(tl_storage *storage);
 
 /* Whether a host may be reading or writing it, unseen. */
 static inline bool tl_is_exposed(const tl_storage *storage) {
-  return storage->is_foreign || storage->pins;
+  return storage->tenure >= TL_EXPOSED || storage->pins;
+}
+
+/* Whether a host knows its address, and so may have made other storage on the same memory. */
+static inline bool tl_has_known_address(const tl_storage *storage) {
+  return storage->tenure >= TL_LENT || storage->pins;
 }
 
 /* Whether its memory may be exchanged with another storage's. */
 static inline bool tl_storage_can_swap(const tl_storage *storage) {
-  return storage->data != storage->inside && !tl_is_exposed(storage);
+  return storage->data != storage->inside && !tl_has_known_address(storage);
 }
 
 #endif

@@ -11,12 +11,17 @@ enum { LARGEST_ROOM = 448 }; /* a 6 by 6 matrix of float64 fits */
 static size_t struct_bytes(int ndim) { return sizeof(tl_tensor) + 2 * sizeof(int64_t) * ndim; }
 
 tl_tensor *tl_retain(tl_tensor *tensor) {
-  tensor->references++;
+  __atomic_add_fetch(&tensor->references, 1, __ATOMIC_RELAXED);
   return tensor;
 }
 
+/* Nearly every tensor has one reference, and nobody can then be adding another. */
+static bool drops_last_reference(tl_tensor *tensor) {
+  return __atomic_load_n(&tensor->references, __ATOMIC_ACQUIRE) == 1 || __atomic_sub_fetch(&tensor->references, 1, __ATOMIC_ACQ_REL) == 0;
+}
+
 void tl_release(tl_tensor *tensor) {
-  if (!tensor || --tensor->references) return;
+  if (!tensor || !drops_last_reference(tensor)) return;
   if (tensor->storage) tl_storage_release(tensor->storage);
   tl_object_free(tensor, struct_bytes(tensor->ndim));
 }
@@ -148,7 +153,7 @@ static bool pack(tl_tensor *tensor, size_t room) {
   if (tl_bytes_of(tensor) > room) return false;
   tl_storage *storage = tensor->storage =
       (tl_storage *)((char *)tensor + struct_bytes(tensor->ndim));
-  *storage = (tl_storage){1, storage->inside, tl_bytes_of(tensor), .is_packed = true};
+  *storage = (tl_storage){1, storage->inside, tl_bytes_of(tensor), .tenure = TL_PACKED};
   tensor->references++;
   tl_local.work.allocations++;
   return true;
@@ -171,7 +176,7 @@ static tl_status share_storage(tl_tensor *view, const tl_tensor *base, int64_t o
                                tl_tensor **result) {
   if (!view) return TL_NO_MEMORY;
   view->storage = base->storage;
-  view->storage->references++;
+  tl_storage_retain(view->storage);
   view->offset = view->size ? offset : 0;
   view->readonly = base->readonly;
   *result = view;

@@ -23,7 +23,7 @@ static int last_of(CUdeviceptr address, CUstream stream) {
   return values[THREADS - 1];
 }
 
-// tlua keeps one event for each stream, and records it again while waits on it are queued.
+// tlua keeps one event for each device, and records it again while waits on it are queued.
 static void a_wait_is_for_the_event_as_last_recorded(void **state) {
   (void)state;
   CUfunction kernel = increment();
