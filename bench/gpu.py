@@ -73,6 +73,7 @@ def main() -> int:
     add("--tlua", type=Path, default=DEFAULT_PROGRAM, metavar="PATH", help="the program")
     add("--elements", type=int, default=48 * 10**6, help="in a large tensor")
     add("--peers", choices=["installed", "none", *PEERS], default="installed")
+    add("--output", type=Path, metavar="FILE", help="gets the results, as each library ends")
     options = parser.parse_args()
     peers = [p for p in PEERS if options.peers in (p, "installed") and importlib.util.find_spec(p)]
     classes = gpu.classes(options.elements)
@@ -83,8 +84,12 @@ def main() -> int:
         try:
             benchmark.run_round(library, workloads, first=True)
         except (WorkerError, OSError) as error:
-            sys.exit(f"cannot start {library}: {error}")
-    print(markdown(classes, results))
+            for workload in workloads:
+                results.row(workload).failures[library] = f"cannot start: {error}"
+        if options.output:
+            options.output.write_text(markdown(classes, results) + "\n")
+    if not options.output:
+        print(markdown(classes, results))
     return int(any(results.row(workload).failures for workload in workloads))
 
 

@@ -36,7 +36,7 @@ typedef enum {
   TL_RULE_TEST,       /* works in the common dtype and gives bool */
   TL_RULE_LOGICAL,    /* works in bool */
   TL_RULE_SELECT,     /* the first operand is a bool condition */
-  TL_RULE_HOST /* works in a dtype that its host gave a loop for */
+  TL_RULE_HOST        /* works in a dtype that its host gave a loop for */
 } tl_rule;
 
 /* The rough cost of an element, which decides what is computed again and what is stored. */

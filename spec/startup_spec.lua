@@ -115,5 +115,5 @@ it("CUDA is either available or refused with the reason", function()
   local moved, refusal = pcall(tl.to, tl.ones(2), "cuda")
   assert.same({available, available}, {moved, tl.cuda.count() > 0})
   if not available then assert.matches(reason, refusal, 1, true) end
-  if os.getenv("TLUA_HAS_CUDA") == "OFF" then assert.matches("built without the toolkit", reason) end
+  if os.getenv("TLUA_HAS_CUDA") == "OFF" then assert.matches("without the toolkit", reason) end
 end)

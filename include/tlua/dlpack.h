@@ -17,13 +17,17 @@ struct DLManagedTensorVersioned;
 struct DLManagedTensor;
 
 /* These share the tensor, as tl_share does. Any thread may call the deleter, once the receiver's
- * work on the memory has ended. The legacy form cannot mark a tensor read-only, so it refuses one. */
-tl_status tl_to_dlpack(const tl_tensor *tensor, void *stream, struct DLManagedTensorVersioned **result);
-tl_status tl_to_dlpack_legacy(const tl_tensor *tensor, void *stream, struct DLManagedTensor **result);
+ * work on the memory has ended. The legacy form cannot mark a tensor read-only, so it refuses one.
+ */
+tl_status tl_to_dlpack(const tl_tensor *tensor, void *stream,
+                       struct DLManagedTensorVersioned **result);
+tl_status tl_to_dlpack_legacy(const tl_tensor *tensor, void *stream,
+                              struct DLManagedTensor **result);
 
 /* These wrap the memory, as tl_wrap does, and call the deleter when they have finished with it. On
  * failure, it is still the caller's. */
-tl_status tl_from_dlpack(struct DLManagedTensorVersioned *managed, void *stream, tl_tensor **result);
+tl_status tl_from_dlpack(struct DLManagedTensorVersioned *managed, void *stream,
+                         tl_tensor **result);
 tl_status tl_from_dlpack_legacy(struct DLManagedTensor *managed, void *stream, tl_tensor **result);
 
 #pragma GCC visibility pop

@@ -15,8 +15,8 @@ tl_status tl_set_last_error(tl_status status, const char *message);
 /* ---- Ops ---- */
 
 /* Sets out[i] from in[0][i], in[1][i] and so on. All are dense, of the form's dtype, and `out` may
- * be one of the inputs. It runs on any thread, at any time, and perhaps twice for an element, so its
- * result must follow from its inputs alone. It may not call tlua. */
+ * be one of the inputs. It runs on any thread, at any time, and perhaps twice for an element, so
+ * its result must follow from its inputs alone. It may not call tlua. */
 typedef void tl_op_loop(void *out, const void *const *in, size_t count, void *context);
 
 typedef struct {

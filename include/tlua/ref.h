@@ -41,19 +41,23 @@ TL_ANYWHERE tl_ref tl_ref_of(void *data, const tl_shape *shape, tl_type type) {
   return ref;
 }
 
-TL_ANYWHERE tl_ref tl_ref_row_major(void *data, int64_t rows, int64_t columns, int64_t leading, tl_type type) {
+TL_ANYWHERE tl_ref tl_ref_row_major(void *data, int64_t rows, int64_t columns, int64_t leading,
+                                    tl_type type) {
   tl_ref ref = {data, type.dtype, type.device, false, 2, {rows, columns}, {leading, 1}};
   return ref;
 }
 
-TL_ANYWHERE tl_ref tl_ref_column_major(void *data, int64_t rows, int64_t columns, int64_t leading, tl_type type) {
+TL_ANYWHERE tl_ref tl_ref_column_major(void *data, int64_t rows, int64_t columns, int64_t leading,
+                                       tl_type type) {
   tl_ref ref = {data, type.dtype, type.device, false, 2, {rows, columns}, {1, leading}};
   return ref;
 }
 
 /* Rows whose every column holds `channels` neighbouring elements, such as a pixel's colours. */
-TL_ANYWHERE tl_ref tl_ref_interleaved(void *data, int64_t rows, int64_t columns, int64_t channels, int64_t leading, tl_type type) {
-  tl_ref ref = {data, type.dtype, type.device, false, 3, {rows, columns, channels}, {leading, channels, 1}};
+TL_ANYWHERE tl_ref tl_ref_interleaved(void *data, int64_t rows, int64_t columns, int64_t channels,
+                                      int64_t leading, tl_type type) {
+  tl_ref ref = {
+      data, type.dtype, type.device, false, 3, {rows, columns, channels}, {leading, channels, 1}};
   return ref;
 }
 
@@ -132,8 +136,10 @@ TL_ANYWHERE tl_ref tl_ref_select(tl_ref ref, int axis, int64_t position) {
 /* ---- Tensors on a host's memory, whose elements are aligned and whose bools are 0 or 1 ---- */
 
 /* tlua never reads it late, so the host may write between calls: on a GPU, in the current stream's
- * order. `release`, which may be NULL, is called once tlua has finished with it, but not on failure. */
-tl_status tl_wrap(const tl_ref *ref, void (*release)(void *context), void *context, tl_tensor **result);
+ * order. `release`, which may be NULL, is called once tlua has finished with it, but not on
+ * failure. */
+tl_status tl_wrap(const tl_ref *ref, void (*release)(void *context), void *context,
+                  tl_tensor **result);
 
 /* The host leaves it alone until it revokes the loan, so ops on it can wait and be fused. */
 tl_status tl_lend(const tl_ref *ref, tl_tensor **result);

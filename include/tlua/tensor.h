@@ -26,12 +26,12 @@ enum { TL_MAX_AXES = 16, TL_MAX_OPERANDS = 3, TL_MAX_THREADS = 256, TL_MAX_GPUS 
 
 typedef enum {
   TL_OK,
-  TL_INVALID,     /* an argument, shape, position or value is wrong */
-  TL_NO_MEMORY,   /* the call may succeed once other tensors are released */
-  TL_UNSUPPORTED, /* this build or machine cannot do it */
+  TL_INVALID,      /* an argument, shape, position or value is wrong */
+  TL_NO_MEMORY,    /* the call may succeed once other tensors are released */
+  TL_UNSUPPORTED,  /* this build or machine cannot do it */
   TL_DEVICE_FAULT, /* a GPU or its driver failed, perhaps in earlier work */
-  TL_INTERRUPTED, /* the host asked for the work to stop */
-  TL_SCRIPT_ERROR /* Lua code did not compile, or raised an error */
+  TL_INTERRUPTED,  /* the host asked for the work to stop */
+  TL_SCRIPT_ERROR  /* Lua code did not compile, or raised an error */
 } tl_status;
 
 /* Why the calling thread's last failed call failed. Valid until its next failure. */

@@ -52,12 +52,9 @@
     store(to, formula);                         \
   })
 
-#define KERNEL(loop, arity, result, first, other) \
-  {loop,                                          \
-   __builtin_ctz(CHUNK(result, first)),           \
-   arity,                                         \
-   sizeof(result),                                \
-   {sizeof(first), sizeof(other), sizeof(other)}, 0},
+#define KERNEL(loop, arity, result, first, other)                        \
+  {loop,           __builtin_ctz(CHUNK(result, first)),           arity, \
+   sizeof(result), {sizeof(first), sizeof(other), sizeof(other)}, 0},
 
 /* The bits of a float are read where a float was written. */
 typedef unsigned_element __attribute__((may_alias)) float_bits;

@@ -24,6 +24,14 @@ ALWAYS_INLINE bool move_within(position &at, const position &tile, const paramet
   return at.along[0] < (index_type)p.columns && at.along[1] < (index_type)p.rows;
 }
 
+ALWAYS_INLINE void read_rows(operands *values, const position &tile, const parameters &p,
+                             uint32_t column, uint32_t row) {
+  position at;
+  UNROLLED for (int lane = 0; lane < LANES; lane++) {
+    if (move_within(at, tile, p, column, row + lane * ROWS_AT_ONCE)) read(values[lane], p.loop, at);
+  }
+}
+
 KERNEL run(const __grid_constant__ parameters p) {
 #define DECLARE(i, type, lie) __shared__ square<type, lie> square##i;
   EACH_INPUT(DECLARE)
@@ -38,15 +46,19 @@ KERNEL run(const __grid_constant__ parameters p) {
     square##i.at[first + step][fast] = *address<const type, lie>(p.loop.inputs[i], at);
     EACH_INPUT(STAGE)
   }
+
+  /* A load cannot pass a store, so as many as LANES allows are made before they are needed. */
+  operands values[LANES];
+  read_rows(values, tile, p, fast, first);
   __syncthreads();
 
   UNROLLED for (int step = 0; step < TL_TILE_SIDE; step += ROWS_AT_ONCE) {
+    int lane = step / ROWS_AT_ONCE % LANES;
+    if (step && !lane) read_rows(values, tile, p, fast, first + step);
     if (!move_within(at, tile, p, fast, first + step)) continue;
-    operands values;
-    read(values, p.loop, at);
 #define UNSTAGE(i, type, lie) \
-  if (lie == TL_LIES_TRANSPOSED) values.in##i = square##i.at[fast][first + step];
+  if (lie == TL_LIES_TRANSPOSED) values[lane].in##i = square##i.at[fast][first + step];
     EACH_INPUT(UNSTAGE)
-    *output_at(p.loop, at) = compute(values, p.loop.constants);
+    *output_at(p.loop, at) = compute(values[lane], p.loop.constants);
   }
 }

@@ -70,6 +70,31 @@ static void a_host_writes_wrapped_memory_in_stream_order(void **state) {
   tl_release(tripled);
 }
 
+static void other_streams_follow_writes_to_wrapped_memory(void **state) {
+  (void)state;
+  static const double values[] = {1, 2, 3};
+  CUdeviceptr memory;
+  tl_stream *stream;
+  tl_tensor *first, *second;
+  assert_drives(cuMemAlloc(&memory, sizeof values));
+  tl_ref ref = tl_ref_of(pointer_to(memory), &three, ON_GPU);
+  assert_ok(tl_wrap(&ref, free_memory, ref.data, &first));
+  assert_ok(tl_wrap(&ref, NULL, NULL, &second));
+  assert_ok(tl_stream_new(TL_CUDA, &stream));
+  assert_ok(tl_sync());
+
+  assert_drives(cuMemcpyHtoDAsync(memory, values, sizeof values, NULL));
+  tl_stream *before = tl_swap_stream(stream);
+  assert_ok(add_to(first, 10));
+  assert_holds(first, 11, 12, 13);
+  assert_ok(add_to(first, 10));
+  tl_swap_stream(before);
+  assert_holds(second, 21, 22, 23);
+  tl_stream_release(stream);
+  tl_release(second);
+  tl_release(first);
+}
+
 static void other_streams_follow_a_write_through_a_ref(void **state) {
   (void)state;
   tl_tensor *tensor = filled(5), *earlier = mapped("add", tl_of(tensor), REAL(1));
@@ -165,6 +190,7 @@ static void a_forked_child_is_refused_the_device(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       ON_DEVICE(a_host_writes_wrapped_memory_in_stream_order),
+      ON_DEVICE(other_streams_follow_writes_to_wrapped_memory),
       ON_DEVICE(other_streams_follow_a_write_through_a_ref),
       ON_DEVICE(memory_that_is_not_the_devices_is_refused),
       ON_DEVICE(the_hosts_context_stays_current),

@@ -80,7 +80,7 @@ describe("memory is read and written in whole sectors #stand_in", function()
 
   it("for contiguous operands", function() expect_traffic(2, 1, function() return a + b end) end)
   it("for a transposed one", function() expect_traffic(2, 1, function() return a + b.T end) end)
-  it("in a transposing copy", function() expect_traffic(1, 1, function() return a.T:clone() end) end)
+  it("in a transposition", function() expect_traffic(1, 1, function() return a.T:clone() end) end)
   it("for a row", function() expect_traffic(2, 1, function() return a + b[1] end) end)
 
   it("for a column, which costs a sector for each warp", function()

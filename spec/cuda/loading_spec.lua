@@ -56,7 +56,7 @@ end)
 
 it("nothing of CUDA is loaded until it is asked for", function()
   assert.equal("false\ntrue", expect.output [[
-    local function is_loaded() return io.open("/proc/self/maps"):read("a"):find("libnvrtc") ~= nil end
+    local function is_loaded() return io.open("/proc/self/maps"):read("a"):find("nvrtc") ~= nil end
     tl.sync()
     tl.timeit(function() return tl.ones(9000) + 1 end, {seconds = 0.001})
     print(is_loaded())

@@ -1,4 +1,4 @@
--- Plants faults in a copy of the tlua program, and shows that the stand-in catches each. The program
+-- Plants faults in a copy of the tlua program, and shows that the stand-in catches each. It
 -- holds its kernels' source and the names of the driver's functions as text, which is easy to edit.
 
 local process = require "spec.support.process"
@@ -26,13 +26,14 @@ local FAULTS = {
   },
   {
     "a missing wait between streams", from = "cuStreamWaitEvent\0", to = "stand_in_nothing\0",
-    script = "tl.sync(); t:add_(1); tl.cuda.stream():run(t.add_, t, 1); tl.sync()", report = "races",
+    script = "tl.sync(); t:add_(1); tl.cuda.stream():run(t.add_, t, 1); tl.sync()",
+    report = "races",
   },
 }
 
 local function planted(program, fault)
   local replacement = fault.to .. (" "):rep(#fault.from - #fault.to)
-  local edited, count = program:gsub(fault.from:gsub("%p", "%%%0"), function() return replacement end)
+  local edited, count = program:gsub(fault.from:gsub("%p", "%%%0"), {[fault.from] = replacement})
   assert(count > 0, "the text to replace is not in the program")
   return edited
 end

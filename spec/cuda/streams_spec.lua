@@ -132,9 +132,9 @@ describe("a stream", function()
     expect.refused(function()
       for i = 1, 100 do streams[i] = tl.cuda.stream() end
     end, "stream:", "62 streams")
-    streams[1] = nil
+    table.remove(streams)
     assert.is_true(tl.cuda.stream():sync():done())
-    streams = nil
+    while #streams > 0 do table.remove(streams) end
     collectgarbage()
   end)
 
@@ -172,6 +172,11 @@ describe("an event", function()
   it("cannot be timed against another device's #two_gpus", function()
     expect.refused(function() tl.cuda.event():since(tl.cuda.event("cuda:1")) end, "cuda:1")
   end)
+end)
+
+it("printing a small tensor waits once #stand_in", function()
+  local t = tl.ones(30, 30).T
+  assert.equal(1, gpu.moved_by(function() return tostring(t) end).synchronises)
 end)
 
 it("timeit waits for the work that it times #stand_in", function()

@@ -1,6 +1,6 @@
 -- The device that the specs run on: the CPU, unless TLUA_SPEC_DEVICE names another. There, every
--- function that makes a tensor from nothing gets that device as its default, so a spec that does not
--- mention devices runs unchanged. Specs tagged #cpu are left out.
+-- function that makes a tensor from nothing gets that device as its default, so a spec that does
+-- not mention devices runs unchanged. Specs tagged #cpu are left out.
 
 local tl = require "tlua"
 

@@ -105,7 +105,11 @@ end
 --- reference and the engine. It fails if refusals leave too little compared to mean anything.
 function trial.run(settings, body)
   local tally, count = {compared = 0, refused = 0}, math.ceil(settings.count * ROUNDS)
-  for number = 1, count do run_case(settings, number, tally, body) end
+  for number = 1, math.max(count, settings.count) do
+    -- A small share goes on until it has compared something.
+    if number > count and tally.compared * 4 >= math.max(count, tally.refused) then break end
+    run_case(settings, number, tally, body)
+  end
   worlds.leave()
   if tally.compared * 4 < math.max(count, tally.refused) then
     fail("%s: %d comparisons and %d refusals", settings.name, tally.compared, tally.refused)

@@ -94,8 +94,11 @@ static void step(tlua_call *call, size_t heap) {
       (tlua_clock() - start) * 1e9 - (handles - (double)call->state->handles) * FINALIZER_NS;
   size_t worth =
       smaller(spent > 0 ? (size_t)(spent * STEP_BYTES_PER_NS) : 0, 4 * pacing->step_bytes);
-  pacing->step_bytes = larger(smaller(worth, garbage_allowed(heap)), LEAST_STEP);
   pacing->low_bytes = tl_memory_live();
+  /* What steps have left behind counts as garbage, so the next look comes that much sooner. */
+  size_t ceiling = pacing->settled_bytes + garbage_allowed(heap);
+  pacing->step_bytes =
+      larger(smaller(worth, ceiling - smaller(pacing->low_bytes, ceiling)), LEAST_STEP);
 }
 
 /* Filling this many bytes takes ten times as long as a full collection. */

@@ -62,7 +62,7 @@ static tl_status timeit(tlua_call *call) {
   double budget = tlua_real_option(call, "seconds", 0.2), each[MOST_BATCHES], seconds;
   int batches = 0;
   TLUA_TRY(tlua_finish_pending(call));
-  TLUA_TRY(tl_sync());
+  TLUA_TRY(time_batch(call, 1, &seconds)); /* which may compile a kernel */
   double deadline = tlua_clock() + budget;
   for (int64_t calls = 1; batches < MOST_BATCHES && (!batches || tlua_clock() < deadline);) {
     TLUA_TRY(time_batch(call, calls, &seconds));

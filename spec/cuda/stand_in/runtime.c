@@ -92,7 +92,7 @@ cudaError_t __cudaPopCallConfiguration(dim3 *blocks, dim3 *threads, size_t *shar
 }
 
 cudaError_t __cudaGetKernel(CUfunction *kernel) {
-  CUmodule module;
+  CUmodule module = NULL;
   cudaError_t error = STARTED(cuModuleLoadData(&module, ptx));
   return error ? error : outcome(cuModuleGetFunction(kernel, module, kernel_name));
 }

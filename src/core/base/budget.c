@@ -44,5 +44,6 @@ void tl_budget_refund(tl_budget *budget, size_t bytes) {
 tl_status tl_charge_or_explain(tl_budget *budget, size_t bytes) {
   if (tl_budget_charge(budget, bytes)) return TL_OK;
   return tl_fail(TL_NO_MEMORY, "out of memory: %s more, with %s in use, passes the cap of %s",
-                 tl_bytes_text(bytes).text, tl_bytes_text(budget->used - 1).text, tl_bytes_text(budget->cap - 1).text);
+                 tl_bytes_text(bytes).text, tl_bytes_text(budget->used - 1).text,
+                 tl_bytes_text(budget->cap - 1).text);
 }

@@ -66,7 +66,9 @@ static inline void tl_object_free(void *memory, size_t bytes) {
 void *tl_scratch(size_t bytes);
 
 /* The flag may be NULL. */
-static inline bool tl_is_raised(const int *flag) { return flag && __atomic_load_n(flag, __ATOMIC_RELAXED); }
+static inline bool tl_is_raised(const int *flag) {
+  return flag && __atomic_load_n(flag, __ATOMIC_RELAXED);
+}
 
 static inline tl_status tl_check_interrupt(const int *flag) {
   return tl_is_raised(flag) ? tl_fail(TL_INTERRUPTED, "interrupted!") : TL_OK;

@@ -38,7 +38,8 @@ static bool shortcut(const tl_call *call, const tl_tensor *output) {
   }
   const tl_kernel *kernel = only_kernel(call, from, output->dtype);
   if (kernel)
-    tl_cpu->apply(kernel, tl_element_at(output, 0), operands, repeated | kernel->tag, (size_t)output->size);
+    tl_cpu->apply(kernel, tl_element_at(output, 0), operands, repeated | kernel->tag,
+                  (size_t)output->size);
   return kernel != NULL;
 }
 
@@ -59,7 +60,8 @@ static void make_block(const make_job *job, int64_t first) {
 static void make_blocks(const void *context, tl_turn *turn) {
   const make_job *job = context;
   do {
-    for (int64_t index = turn->begin; index < turn->end && !tl_is_raised(job->interrupt_flag); index++)
+    for (int64_t index = turn->begin; index < turn->end && !tl_is_raised(job->interrupt_flag);
+         index++)
       make_block(job, index * TL_SOURCE_BLOCK);
   } while (tl_take_items(turn));
 }

@@ -33,7 +33,9 @@ static void save(builder *b) {
 static int inline_opcode(const tl_schedule *schedule, const tl_step *step) {
   if (step->result >= schedule->program->count) return NOTHING;
   const tl_value *value = &schedule->program->values[step->result];
-  if (value->kind != TL_VALUE_OP || value->opcode >= TL_OP_COUNT || value->works_in != schedule->accumulator) return NOTHING;
+  if (value->kind != TL_VALUE_OP || value->opcode >= TL_OP_COUNT ||
+      value->works_in != schedule->accumulator)
+    return NOTHING;
   if (value->opcode == TL_OP_mul && step->operands[0] == step->operands[1]) return TL_OP_square;
   return schedule->chain->as_first[value->opcode].of_group ? value->opcode : NOTHING;
 }

@@ -165,7 +165,8 @@ static void fold_units(const fold_job *job, tl_worker *worker, const tl_turn *tu
   tl_seek_tile(loop, tiling, TL_ALL_AXES, 0, &tile);
   tl_seek_tile(loop, tiling, fast, turn->begin % fast_count, &tile);
   tl_seek_tile(loop, tiling, slow, turn->begin % job->plan.groups / fast_count, &tile);
-  for (int64_t unit = turn->begin; unit < turn->end && !tl_is_raised(loop->interrupt_flag); unit++) {
+  for (int64_t unit = turn->begin; unit < turn->end && !tl_is_raised(loop->interrupt_flag);
+       unit++) {
     fold_unit(job, worker, &tile, segment, waiting);
     segment += !tl_next_tile(loop, tiling, fast, &tile) && !tl_next_tile(loop, tiling, slow, &tile);
   }

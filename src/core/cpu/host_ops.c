@@ -7,7 +7,8 @@ enum { DTYPE_SHIFT = TL_MAX_OPERANDS, OPCODE_SHIFT = DTYPE_SHIFT + 4, PIECE = 25
 
 tl_kernel tl_host_kernels[TL_MAX_HOST_OPS][TL_DTYPE_COUNT];
 
-static void run_host_loop(void *out, const void *a, const void *b, const void *c, size_t count, unsigned flags) {
+static void run_host_loop(void *out, const void *a, const void *b, const void *c, size_t count,
+                          unsigned flags) {
   const tl_op_definition *op = tl_ops[flags >> OPCODE_SHIFT].definition;
   tl_dtype dtype = flags % (1U << OPCODE_SHIFT) >> DTYPE_SHIFT;
   size_t width = (size_t)tl_width(dtype), piece = count;
@@ -30,6 +31,9 @@ static void run_host_loop(void *out, const void *a, const void *b, const void *c
 void tl_make_host_kernels(int opcode) {
   for (tl_dtype dtype = 0; dtype < TL_DTYPE_COUNT; dtype++) {
     uint8_t width = (uint8_t)tl_width(dtype);
-    tl_host_kernels[opcode - TL_OP_COUNT][dtype] = (tl_kernel){run_host_loop, 0, tl_ops[opcode].arity, width, {width, width, width}, (uint16_t)(opcode << OPCODE_SHIFT | dtype << DTYPE_SHIFT)};
+    tl_host_kernels[opcode - TL_OP_COUNT][dtype] = (tl_kernel){
+        run_host_loop,         0,
+        tl_ops[opcode].arity,  width,
+        {width, width, width}, (uint16_t)(opcode << OPCODE_SHIFT | dtype << DTYPE_SHIFT)};
   }
 }

@@ -32,8 +32,8 @@ void tl_start_worker(tl_worker *worker, const tl_schedule *schedule, char *scrat
 static void run_step(const tl_worker *worker, const tl_step *step, int64_t count) {
   const void *operands[TL_MAX_OPERANDS];
   for (int i = 0; i < TL_MAX_OPERANDS; i++) operands[i] = address_of(worker, step->operands[i]);
-  tl_cpu->apply(step->kernel, address_of(worker, step->result), operands, step->repeated | step->kernel->tag,
-                (size_t)count);
+  tl_cpu->apply(step->kernel, address_of(worker, step->result), operands,
+                step->repeated | step->kernel->tag, (size_t)count);
 }
 
 static void run_groups(const tl_worker *worker, size_t begin, size_t end, bool streams) {

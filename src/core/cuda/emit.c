@@ -19,7 +19,9 @@ static bool is_random(const tl_form *form) {
   return form->family == TL_FAMILY_MAKE && form->variant != TL_SOURCE_STEPS;
 }
 
-static bool is_hosts(const tl_value *value) { return value->kind == TL_VALUE_OP && tl_ops[value->opcode].definition; }
+static bool is_hosts(const tl_value *value) {
+  return value->kind == TL_VALUE_OP && tl_ops[value->opcode].definition;
+}
 
 static void emit_dtypes(const tl_form *form, const tl_program *program, FILE *text) {
   unsigned used = 1U << form->source | 1U << dtype_before_output(form);
@@ -64,7 +66,8 @@ static void emit_host_function(const tl_value *value, FILE *text) {
   const char *type = rows[value->dtype].type;
   fputs("[](", text);
   for (int i = 0; i < value->arity; i++) fprintf(text, "%s%s %c", i ? ", " : "", type, 'a' + i);
-  fprintf(text, ") -> %s { return (\n%s\n); }", type, tl_ops[value->opcode].definition->forms[value->dtype].cuda);
+  fprintf(text, ") -> %s { return (\n%s\n); }", type,
+          tl_ops[value->opcode].definition->forms[value->dtype].cuda);
 }
 
 static void emit_value(const tl_value *value, int *constants, FILE *text) {

@@ -27,10 +27,10 @@ static int64_t choose_team_shift(int64_t length, int64_t inner) {
 static tl_fold_shape share_out(int64_t outputs, int64_t length, int64_t inner,
                                int64_t enough_blocks) {
   int64_t shift = choose_team_shift(length, inner), members = (int64_t)1 << shift;
-  int64_t blocks = tl_divide_up(outputs, TL_BLOCK_THREADS >> shift);
+  int64_t teams_shift = TL_BLOCK_SHIFT - shift, blocks = ((outputs - 1) >> teams_shift) + 1;
   int64_t segments = tl_max(tl_min(enough_blocks / blocks, length / (members * PER_SEGMENT)), 1);
-  int64_t each = tl_round_up(tl_divide_up(length, segments), members);
-  return (tl_fold_shape){outputs, length, tl_divide_up(length, each), each, blocks, shift};
+  int64_t each = ((length - 1) / segments / members + 1) * members;
+  return (tl_fold_shape){outputs, length, (length - 1) / each + 1, each, blocks, shift};
 }
 
 static void move_axes(tl_loop *loop, int first, int end, int to) {

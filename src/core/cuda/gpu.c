@@ -65,12 +65,21 @@ tl_status tl_leave(tl_gpu *gpu, tl_status status) {
   return status;
 }
 
-tl_status tl_await(tl_gpu *gpu, CUstream stream, CUevent event) {
+bool tl_step_out(tl_gpu *gpu) {
   bool has_pushed = gpu->has_pushed;
   pthread_mutex_unlock(&gpu->lock);
-  CUresult result = event ? tl_cuda.cuEventSynchronize(event) : tl_cuda.cuStreamSynchronize(stream);
+  return has_pushed;
+}
+
+void tl_step_in(tl_gpu *gpu, bool stepped_out_with) {
   pthread_mutex_lock(&gpu->lock);
-  gpu->has_pushed = has_pushed;
+  gpu->has_pushed = stepped_out_with;
+}
+
+tl_status tl_await(tl_gpu *gpu, CUstream stream, CUevent event) {
+  bool token = tl_step_out(gpu);
+  CUresult result = event ? tl_cuda.cuEventSynchronize(event) : tl_cuda.cuStreamSynchronize(stream);
+  tl_step_in(gpu, token);
   return tl_driver_status(gpu, "waiting", result);
 }
 

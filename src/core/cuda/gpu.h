@@ -51,6 +51,11 @@ struct tl_gpu {
   CUevent marker; /* recorded on one stream for another to wait on */
   tl_stream streams[TL_STREAM_SLOTS];
 
+  /* Hosts can wrap one buffer twice, and write it unseen, so one record stands for all of theirs.
+   */
+  tl_block hosts_memory;
+  atomic_size_t hosts_blocks;
+
   CUmemoryPool pool;
   bool keeps_blocks;
   atomic_size_t live, peak; /* these two need no lock */
@@ -76,6 +81,10 @@ static inline tl_status tl_driver_status(tl_gpu *gpu, const char *function, CUre
 }
 
 #define TL_DRIVE(gpu, function, ...) tl_driver_status(gpu, #function, tl_cuda.function(__VA_ARGS__))
+
+/* These go around a driver call that blocks, so that other threads can use the device meanwhile. */
+bool tl_step_out(tl_gpu *gpu);
+void tl_step_in(tl_gpu *gpu, bool stepped_out_with);
 
 /* Waits for an event, or if that is NULL for a stream, and meanwhile lets go of the lock. */
 tl_status tl_await(tl_gpu *gpu, CUstream stream, CUevent event);

@@ -132,5 +132,9 @@ tl_status tl_queue(const tl_launch *launch, tl_parameter *parameter) {
                       launch->blocks);
   make_key(launch->form, launch->program, &key);
   TL_TRY(tl_enter(gpu));
-  return tl_leave(gpu, queue(gpu, launch, &key, parameter->words));
+  tl_status status = queue(gpu, launch, &key, parameter->words);
+  /* Code and stacks take memory from outside the pool, which may have it all. */
+  if (status == TL_NO_MEMORY && (status = tl_trim_device(gpu)) == TL_OK)
+    status = queue(gpu, launch, &key, parameter->words);
+  return tl_leave(gpu, status);
 }

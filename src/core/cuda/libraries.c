@@ -68,13 +68,17 @@ static tl_status load_driver(void) {
   return missing ? unavailable("the driver is too old to have %s", missing) : count_devices();
 }
 
-/* Outside the loader's path, NVRTC cannot find its own builtins unless they are loaded first. */
+/* Outside the loader's path, NVRTC cannot find its own builtins unless they are loaded for it. */
 static void *open_nvrtc_in(const char *folder) {
   char path[4096];
-  snprintf(path, sizeof path, "%s/libnvrtc-builtins.so", folder);
-  dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  int major, minor;
+  __typeof__(nvrtcVersion) *version;
   snprintf(path, sizeof path, "%s/libnvrtc.so.%d", folder, CUDA_VERSION / 1000);
-  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  *(void **)&version = library ? dlsym(library, "nvrtcVersion") : NULL;
+  if (!version || version(&major, &minor) != NVRTC_SUCCESS) return NULL;
+  snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor);
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL) ? library : NULL;
 }
 
 static void *open_nvrtc(void) {

@@ -44,6 +44,8 @@ static void choose_form(const tl_program *program, tl_loop *loop, tl_form *form)
   tl_form_loop(loop, form);
   if (by_tiles) {
     stage_transposed(loop, form);
+    form->lanes =
+        (uint8_t)tl_affordable_lanes(program, TL_TILE_SIDE * TL_TILE_SIDE / TL_BLOCK_THREADS);
     return;
   }
   widest = loop->output.width;

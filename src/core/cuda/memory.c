@@ -46,7 +46,7 @@ static void empty_lists(tl_gpu *gpu) {
   gpu->cached = 0;
 }
 
-static tl_status trim(tl_gpu *gpu) {
+tl_status tl_trim_device(tl_gpu *gpu) {
   empty_lists(gpu);
   TL_TRY(tl_drain_all(gpu));
   return TL_DRIVE(gpu, cuMemPoolTrimTo, gpu->pool, 0);
@@ -65,9 +65,11 @@ static tl_status new_block(tl_gpu *gpu, size_t capacity, tl_block **made) {
   block->capacity = capacity;
   if (gpu->cached > gpu->live + LEAST_CACHED) empty_lists(gpu);
   tl_status status = take_from_pool(gpu, block);
-  if (status == TL_NO_MEMORY && (status = trim(gpu)) == TL_OK) status = take_from_pool(gpu, block);
+  if (status == TL_NO_MEMORY && (status = tl_trim_device(gpu)) == TL_OK)
+    status = take_from_pool(gpu, block);
   if (status) free(block);
   if (status != TL_NO_MEMORY) return status;
+  tl_cuda.cuMemPoolTrimTo(gpu->pool, 0); /* in case it kept what it could get */
   return tl_fail(status, "out of memory: %s has no room for %s more, with %s in use",
                  tl_device_name(gpu->device), tl_bytes_text(capacity).text,
                  tl_bytes_text(gpu->live).text);
@@ -84,7 +86,7 @@ tl_status tl_gpu_allocate(tl_storage *storage) {
     TL_TRY(tl_enter(gpu));
     TL_TRY(tl_leave(gpu, new_block(gpu, capacity, &block)));
   }
-  size_t live = gpu->live += storage->bytes;
+  size_t live = atomic_fetch_add(&gpu->live, storage->bytes) + storage->bytes;
   if (live > gpu->peak) gpu->peak = live;
   tl_gpu_live += storage->bytes;
   storage->block = block;
@@ -106,6 +108,7 @@ static tl_status adopt(tl_gpu *gpu, tl_storage *storage) {
   storage->block = calloc(1, sizeof *storage->block);
   if (!storage->block) return tl_fail(TL_NO_MEMORY, "out of memory");
   storage->block->address = (uintptr_t)storage->data;
+  gpu->hosts_blocks++;
   return tl_use(tl_stream_of(gpu), storage->block, true);
 }
 
@@ -133,7 +136,7 @@ static void let_go(tl_gpu *gpu, tl_block *block) {
   if (block->capacity) {
     give_to_pool(gpu, block);
   } else {
-    tl_drain_users(gpu, block);
+    tl_drain_hosts_memory(gpu);
     free(block);
   }
   tl_leave(gpu, TL_OK);
@@ -146,6 +149,8 @@ void tl_gpu_free(tl_storage *storage) {
   if (block->capacity) {
     gpu->live -= storage->bytes;
     tl_gpu_live -= storage->bytes;
+  } else {
+    gpu->hosts_blocks--;
   }
   if (block->capacity && gpu->keeps_blocks && !tl_cuda_is_forked())
     keep(gpu, block);
@@ -156,5 +161,5 @@ void tl_gpu_free(tl_storage *storage) {
 tl_status tl_cuda_trim(tl_device device) {
   tl_gpu *gpu;
   TL_TRY(tl_enter_device(device, &gpu));
-  return tl_leave(gpu, trim(gpu));
+  return tl_leave(gpu, tl_trim_device(gpu));
 }

@@ -7,8 +7,12 @@ static _Thread_local uint8_t current_slots[TL_MAX_GPUS];
 tl_stream *tl_stream_of(tl_gpu *gpu) { return &gpu->streams[current_slots[gpu->device - TL_CUDA]]; }
 
 tl_stream *tl_swap_stream(tl_stream *stream) {
-  tl_stream *before = tl_stream_of(stream->gpu);
-  current_slots[stream->gpu->device - TL_CUDA] = (uint8_t)stream->slot;
+  tl_gpu *gpu = stream->gpu;
+  tl_stream *before = tl_stream_of(gpu);
+  /* The host may have written its memory on the outgoing stream. */
+  if (gpu->hosts_blocks && tl_enter(gpu) == TL_OK)
+    tl_leave(gpu, tl_use(before, &gpu->hosts_memory, true));
+  current_slots[gpu->device - TL_CUDA] = (uint8_t)stream->slot;
   return before;
 }
 
@@ -39,6 +43,7 @@ bool tl_is_ready_for(const tl_stream *stream, const tl_block *block) {
 }
 
 tl_status tl_use(tl_stream *stream, tl_block *block, bool writes) {
+  if (!block->capacity) block = &stream->gpu->hosts_memory;
   TL_TRY(follow(stream, block->writer, block->written));
   for (uint64_t rest = writes ? block->readers : 0; rest; rest &= rest - 1)
     TL_TRY(follow(stream, __builtin_ctzll(rest), block->read));
@@ -69,8 +74,8 @@ static tl_status drain_slots(tl_gpu *gpu, uint64_t slots) {
   return TL_OK;
 }
 
-tl_status tl_drain_users(tl_gpu *gpu, const tl_block *block) {
-  return drain_slots(gpu, block->readers | (uint64_t)1 << block->writer);
+tl_status tl_drain_hosts_memory(tl_gpu *gpu) {
+  return drain_slots(gpu, gpu->hosts_memory.readers | (uint64_t)1 << gpu->hosts_memory.writer);
 }
 
 tl_status tl_drain_all(tl_gpu *gpu) { return drain_slots(gpu, UINT64_MAX); }

@@ -15,7 +15,10 @@ bool tl_is_ready_for(const tl_stream *stream, const tl_block *block);
 
 /* These wait on the host, and let other threads at the device meanwhile. */
 tl_status tl_drain(tl_stream *stream);
-tl_status tl_drain_users(tl_gpu *gpu, const tl_block *block);
+tl_status tl_drain_hosts_memory(tl_gpu *gpu);
 tl_status tl_drain_all(tl_gpu *gpu);
+
+/* Waits for all, and gives the driver the memory that no tensor holds. */
+tl_status tl_trim_device(tl_gpu *gpu);
 
 #endif

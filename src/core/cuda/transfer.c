@@ -1,4 +1,5 @@
-/* Copies to, from and between devices. */
+/* Copies to, from and between devices. A copy of pageable memory blocks, though it is called
+ * asynchronous. */
 #include "cuda/order.h"
 
 /* The copy follows the block's last write, and nothing on any other stream. */
@@ -7,9 +8,13 @@ static tl_status download(tl_gpu *gpu, void *to, const tl_storage *from, size_t 
   tl_block *block = from->block;
   tl_stream *stream = &gpu->streams[block->writer];
   if (block->written <= stream->drained) stream = &gpu->streams[TL_READING_STREAM];
-  if (tl_is_exposed(from)) stream = tl_stream_of(gpu); /* where the host may have written it */
+  if (tl_has_known_address(from))
+    stream = tl_stream_of(gpu); /* where the host may have written it */
   TL_TRY(tl_use(stream, block, false));
-  TL_TRY(TL_DRIVE(gpu, cuMemcpyDtoHAsync, to, block->address + offset, bytes, stream->handle));
+  bool token = tl_step_out(gpu);
+  CUresult result = tl_cuda.cuMemcpyDtoHAsync(to, block->address + offset, bytes, stream->handle);
+  tl_step_in(gpu, token);
+  TL_TRY(tl_driver_status(gpu, "copying", result));
   return tl_drain(stream);
 }
 
@@ -22,7 +27,10 @@ tl_status tl_gpu_download(void *to, const tl_storage *from, size_t offset, size_
 static tl_status upload(tl_gpu *gpu, const tl_storage *to, const void *from) {
   tl_stream *stream = tl_stream_of(gpu);
   TL_TRY(tl_use(stream, to->block, true));
-  TL_TRY(TL_DRIVE(gpu, cuMemcpyHtoDAsync, to->block->address, from, to->bytes, stream->handle));
+  bool token = tl_step_out(gpu);
+  CUresult result = tl_cuda.cuMemcpyHtoDAsync(to->block->address, from, to->bytes, stream->handle);
+  tl_step_in(gpu, token);
+  TL_TRY(tl_driver_status(gpu, "copying", result));
   return tl_drain(stream);
 }
 

@@ -9,7 +9,8 @@
 #define ON_BITS_VECTOR(formula) false
 #define ON_BITS_BITS(formula) true
 
-_Static_assert(TL_OP_COUNT + TL_MAX_HOST_OPS <= UINT8_MAX + 1, "a program keeps an opcode in a byte");
+_Static_assert(TL_OP_COUNT + TL_MAX_HOST_OPS <= UINT8_MAX + 1,
+               "a program keeps an opcode in a byte");
 
 _Atomic int tl_op_count = TL_OP_COUNT;
 

@@ -141,7 +141,8 @@ void tl_compile_to_run(const tl_call *call, tl_dtype dtype, tl_program *program)
   for (int i = 0; i < graph.count; i++) graph.nodes[i]->uses++;
 }
 
-__attribute__((noinline)) static tl_status run_program(const tl_call *call, const tl_tensor *output, bool may_stop) {
+__attribute__((noinline)) static tl_status run_program(const tl_call *call, const tl_tensor *output,
+                                                       bool may_stop) {
   tl_program program;
   tl_loop loop;
   tl_compile_to_run(call, output->dtype, &program);
@@ -154,7 +155,8 @@ static tl_status run(const tl_call *call, const tl_tensor *output, bool may_stop
   if (output->size == 0) return TL_OK;
   tl_count_pass(output->size);
   const tl_backend *backend = tl_backend_of(output);
-  return backend->shortcut && backend->shortcut(call, output) ? TL_OK : run_program(call, output, may_stop);
+  return backend->shortcut && backend->shortcut(call, output) ? TL_OK
+                                                              : run_program(call, output, may_stop);
 }
 
 tl_status tl_run(const tl_call *call, const tl_tensor *output) { return run(call, output, false); }

@@ -23,14 +23,15 @@ tl_status tl_copy_now(const tl_tensor *view, tl_tensor **copy);
 typedef tl_status tl_call_user(const tl_call *call, const tl_tensor *result);
 
 /* Passes on a call with copies in place of the arguments whose bits are set. */
-tl_status tl_with_copies(const tl_call *call, unsigned chosen, tl_call_user *use,
+tl_status tl_with_copies(const tl_call *given, unsigned chosen, tl_call_user *use,
                          const tl_tensor *result);
 
 /* Evaluates whichever pending arguments cannot or should not be computed in line, in a loop of
  * `size` elements. */
 tl_status tl_prepare(const tl_call *call, int64_t size);
 
-/* Runs a prepared call into memory that no pending op reads, and is not interrupted. Writes go through gate.h instead. */
+/* Runs a prepared call into memory that no pending op reads, and is not interrupted. Writes go
+ * through gate.h instead. */
 tl_status tl_run(const tl_call *call, const tl_tensor *output);
 
 /* Compiles a prepared call, and notes that the nodes under it are being computed in line. */

@@ -262,7 +262,8 @@ tl_status tl_spare_readers(const tl_storage *storage) {
 }
 
 static tl_status spare_other_loans(const tl_storage *storage) {
-  for (const tl_storage *loan; (loan = tl_overlapping_loan(storage));) TL_TRY(tl_spare_readers(loan));
+  for (const tl_storage *loan; (loan = tl_overlapping_loan(storage));)
+    TL_TRY(tl_spare_readers(loan));
   return TL_OK;
 }
 

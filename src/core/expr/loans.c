@@ -60,7 +60,8 @@ tl_storage *tl_overlapping_loan(const tl_storage *storage) {
   lock_list();
   for (const loan *each = loans; each && !found; each = each->next) {
     tl_storage *other = each->storage;
-    if (pthread_equal(each->thread, pthread_self()) && other != storage && other->readers && share_memory(storage, other))
+    if (pthread_equal(each->thread, pthread_self()) && other != storage && other->readers &&
+        share_memory(storage, other))
       found = other;
   }
   unlock_list();

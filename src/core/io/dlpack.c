@@ -57,7 +57,8 @@ static void free_export(export *sent) {
 static void delete_legacy(legacy *self) { free_export(self->context); }
 static void delete_versioned(versioned *self) { free_export(self->context); }
 
-static tl_status start_export(const tl_tensor *tensor, void *stream, export **sent, description *described) {
+static tl_status start_export(const tl_tensor *tensor, void *stream, export **sent,
+                              description *described) {
   tl_device device = tl_device_of(tensor);
   TL_TRY(tl_share(tensor));
   if (tensor->storage->block) {
@@ -68,23 +69,36 @@ static tl_status start_export(const tl_tensor *tensor, void *stream, export **se
   if (!made) return tl_fail(TL_NO_MEMORY, "out of memory");
   made->tensor = tl_retain((tl_tensor *)tensor);
   tl_layout_of(tensor, &made->layout);
-  *described = (description){tensor->size ? tl_element_at(tensor, 0) : NULL, device == TL_CPU ? ON_CPU : ON_CUDA, device == TL_CPU ? 0 : device - TL_CUDA, tensor->ndim, code_of(tensor->dtype), (uint8_t)(8 * tl_width(tensor->dtype)), 1, made->layout.lengths, made->layout.strides, 0};
+  *described = (description){tensor->size ? tl_element_at(tensor, 0) : NULL,
+                             device == TL_CPU ? ON_CPU : ON_CUDA,
+                             device == TL_CPU ? 0 : device - TL_CUDA,
+                             tensor->ndim,
+                             code_of(tensor->dtype),
+                             (uint8_t)(8 * tl_width(tensor->dtype)),
+                             1,
+                             made->layout.lengths,
+                             made->layout.strides,
+                             0};
   return TL_OK;
 }
 
-tl_status tl_to_dlpack(const tl_tensor *tensor, void *stream, struct DLManagedTensorVersioned **result) {
+tl_status tl_to_dlpack(const tl_tensor *tensor, void *stream,
+                       struct DLManagedTensorVersioned **result) {
   export *sent;
   description described;
   TL_TRY(start_export(tensor, stream, &sent, &described));
-  sent->as_versioned = (versioned){MAJOR_VERSION, 0, sent, delete_versioned, tensor->readonly ? READ_ONLY : 0, described};
+  sent->as_versioned = (versioned){
+      MAJOR_VERSION, 0, sent, delete_versioned, tensor->readonly ? READ_ONLY : 0, described};
   *result = (void *)sent;
   return TL_OK;
 }
 
-tl_status tl_to_dlpack_legacy(const tl_tensor *tensor, void *stream, struct DLManagedTensor **result) {
+tl_status tl_to_dlpack_legacy(const tl_tensor *tensor, void *stream,
+                              struct DLManagedTensor **result) {
   export *sent;
   description described;
-  if (tensor->readonly) return tl_invalid("legacy DLPack cannot carry a read-only tensor; clone it first");
+  if (tensor->readonly)
+    return tl_invalid("legacy DLPack cannot carry a read-only tensor; clone it first");
   TL_TRY(start_export(tensor, stream, &sent, &described));
   sent->as_legacy = (legacy){described, sent, delete_legacy};
   *result = (void *)sent;
@@ -94,14 +108,19 @@ tl_status tl_to_dlpack_legacy(const tl_tensor *tensor, void *stream, struct DLMa
 /* ---- In ---- */
 
 static tl_status read_type(const description *given, tl_type *type) {
-  bool on_gpu = given->device_type == ON_CUDA && given->device_id >= 0 && given->device_id < TL_MAX_GPUS;
+  bool on_gpu =
+      given->device_type == ON_CUDA && given->device_id >= 0 && given->device_id < TL_MAX_GPUS;
   if (!on_gpu && given->device_type != ON_CPU && given->device_type != IN_PINNED_MEMORY)
-    return tl_fail(TL_UNSUPPORTED, "tlua has no device for DLPack's type %d, number %d", given->device_type, given->device_id);
+    return tl_fail(TL_UNSUPPORTED, "tlua has no device for DLPack's type %d, number %d",
+                   given->device_type, given->device_id);
   type->device = on_gpu ? TL_CUDA + given->device_id : TL_CPU;
   for (type->dtype = 0; type->dtype < TL_DTYPE_COUNT; type->dtype++)
-    if (given->code == code_of(type->dtype) && given->bits == 8 * tl_width(type->dtype) && given->lanes == 1)
+    if (given->code == code_of(type->dtype) && given->bits == 8 * tl_width(type->dtype) &&
+        given->lanes == 1)
       return TL_OK;
-  return tl_fail(TL_UNSUPPORTED, "tlua has no dtype for DLPack's code %d, with %d bits and %d lanes", given->code, given->bits, given->lanes);
+  return tl_fail(TL_UNSUPPORTED,
+                 "tlua has no dtype for DLPack's code %d, with %d bits and %d lanes", given->code,
+                 given->bits, given->lanes);
 }
 
 static tl_status read_ref(const description *given, tl_ref *ref) {
@@ -117,7 +136,8 @@ static tl_status read_ref(const description *given, tl_ref *ref) {
   return TL_OK;
 }
 
-static tl_status import(const description *given, bool readonly, tl_owner owner, void *stream, tl_tensor **result) {
+static tl_status import(const description *given, bool readonly, tl_owner owner, void *stream,
+                        tl_tensor **result) {
   tl_ref ref;
   TL_TRY(read_ref(given, &ref));
   ref.readonly = readonly;
@@ -135,11 +155,14 @@ static void return_versioned(void *context) {
   if (managed->deleter) managed->deleter(managed);
 }
 
-tl_status tl_from_dlpack(struct DLManagedTensorVersioned *managed, void *stream, tl_tensor **result) {
+tl_status tl_from_dlpack(struct DLManagedTensorVersioned *managed, void *stream,
+                         tl_tensor **result) {
   const versioned *given = (void *)managed;
   if (given->major != MAJOR_VERSION)
-    return tl_fail(TL_UNSUPPORTED, "tlua reads version %d of DLPack, not %" PRIu32, MAJOR_VERSION, given->major);
-  return import(&given->tensor, given->flags & READ_ONLY, (tl_owner){return_versioned, managed}, stream, result);
+    return tl_fail(TL_UNSUPPORTED, "tlua reads version %d of DLPack, not %" PRIu32, MAJOR_VERSION,
+                   given->major);
+  return import(&given->tensor, given->flags & READ_ONLY, (tl_owner){return_versioned, managed},
+                stream, result);
 }
 
 tl_status tl_from_dlpack_legacy(struct DLManagedTensor *managed, void *stream, tl_tensor **result) {

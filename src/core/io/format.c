@@ -43,6 +43,7 @@ static void choose_positions(printer *p) {
 
 static tl_status read_values(printer *p) {
   const tl_tensor *tensor = p->tensor;
+  int64_t offsets[MOST_SHOWN];
   p->count = (int)shown_count(p);
   for (int index = 0; index < p->count; index++) {
     int64_t rest = index, offset = 0;
@@ -52,9 +53,9 @@ static tl_status read_values(printer *p) {
       offset += place * tl_strides_of(tensor)[axis];
       rest /= shown;
     }
-    TL_TRY(tl_fetch(tensor, offset, &p->values[index]));
+    offsets[index] = offset;
   }
-  return TL_OK;
+  return tl_fetch(tensor, offsets, p->count, p->values);
 }
 
 static int write_cell(const printer *p, tl_scalar value, char *cell) {

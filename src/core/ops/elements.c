@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { BATCH = 512 };
+
 static tl_status locate(const tl_tensor *tensor, const int64_t *positions, int64_t *offset) {
   *offset = 0;
   for (int axis = 0; axis < tensor->ndim; axis++) {
@@ -19,7 +21,7 @@ tl_status tl_get(const tl_tensor *tensor, const int64_t *positions, tl_scalar *v
   int64_t offset;
   TL_TRY(locate(tensor, positions, &offset));
   TL_TRY(tl_eval(tensor));
-  return tl_fetch(tensor, offset, value);
+  return tl_fetch(tensor, &offset, 1, value);
 }
 
 tl_status tl_item(const tl_tensor *tensor, tl_scalar *value) {
@@ -87,7 +89,12 @@ tl_status tl_read(const tl_tensor *tensor, int64_t first, int count, tl_scalar *
   cursor at;
   TL_TRY(seek(tensor, first, count, &at));
   TL_TRY(tl_eval(tensor));
-  for (int i = 0; i < count; i++) TL_TRY(tl_fetch(tensor, next_offset(tensor, &at), &values[i]));
+  for (int batch; count; count -= batch, values += batch) {
+    int64_t offsets[BATCH];
+    for (batch = 0; batch < count && batch < BATCH; batch++)
+      offsets[batch] = next_offset(tensor, &at);
+    TL_TRY(tl_fetch(tensor, offsets, batch, values));
+  }
   return TL_OK;
 }
 

@@ -64,7 +64,8 @@ tl_status tl_revoke(const tl_tensor *tensor) {
   if (storage->pins) return tl_invalid("the tensor is still acquired");
   const int *flag = tl_swap_interrupt_flag(NULL);
   /* A copy is for the sake of those who made the results, and counts against their cap. */
-  tl_budget *own = tl_swap_budget(storage->readers ? storage->readers->node->whole->storage->budget : NULL);
+  tl_budget *own =
+      tl_swap_budget(storage->readers ? storage->readers->node->whole->storage->budget : NULL);
   tl_spare_readers(storage);
   tl_swap_budget(own);
   tl_swap_interrupt_flag(flag);

@@ -20,7 +20,8 @@ __attribute__((constructor)) static void keep_lock_across_forks(void) {
 static bool is_name(const char *text) {
   static const char allowed[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   size_t length = strspn(text, allowed);
-  return length && length <= LONGEST_NAME && !text[length] && text[0] > '9' && text[length - 1] != '_';
+  return length && length <= LONGEST_NAME && !text[length] && text[0] > '9' &&
+         text[length - 1] != '_';
 }
 
 static tl_status check(const tl_op_definition *given) {
@@ -28,10 +29,12 @@ static tl_status check(const tl_op_definition *given) {
   bool has_form = false;
   for (int dtype = 0; dtype < TL_DTYPE_COUNT; dtype++) has_form |= given->forms[dtype].loop != NULL;
   if (!is_name(name))
-    return tl_invalid("'%.60s' is not a Lua name of up to %d characters that does not end in _", name, LONGEST_NAME);
+    return tl_invalid("'%.60s' is not a Lua name of up to %d characters that does not end in _",
+                      name, LONGEST_NAME);
   if (tl_op_named(name)) return tl_invalid("there is an op named %s already", name);
   if (given->arity < 1 || given->arity > TL_MAX_OPERANDS)
-    return tl_invalid("%s takes %d operands, and an op takes 1 to %d", name, given->arity, TL_MAX_OPERANDS);
+    return tl_invalid("%s takes %d operands, and an op takes 1 to %d", name, given->arity,
+                      TL_MAX_OPERANDS);
   if (!has_form) return tl_invalid("%s has a loop for no dtype", name);
   if (tl_op_count < TL_OP_COUNT + TL_MAX_HOST_OPS) return TL_OK;
   return tl_invalid("a process can register %d ops", TL_MAX_HOST_OPS);
@@ -64,7 +67,13 @@ static tl_status add(const tl_op_definition *given, const tl_op **op) {
   const tl_op_definition *own = copy_of(given);
   if (!own) return tl_fail(TL_NO_MEMORY, "out of memory");
   int opcode = tl_op_count;
-  tl_ops[opcode] = (tl_op){own->name, own->help ? own->help : "An op of the host's.", (uint8_t)own->arity, TL_RULE_HOST, TL_COST_COSTLY, true, own};
+  tl_ops[opcode] = (tl_op){own->name,
+                           own->help ? own->help : "An op of the host's.",
+                           (uint8_t)own->arity,
+                           TL_RULE_HOST,
+                           TL_COST_COSTLY,
+                           true,
+                           own};
   tl_make_host_kernels(opcode);
   tl_op_count++;
   if (op) *op = &tl_ops[opcode];

@@ -45,11 +45,14 @@ static bool holds_all_of(tl_dtype wide, tl_dtype narrow) {
 static tl_status choose_host_form(const tl_op_form *forms, tl_dtype common, tl_call *call) {
   tl_dtype best = forms[common].loop ? common : TL_FLOAT64;
   for (tl_dtype dtype = 0; dtype < TL_DTYPE_COUNT && best != common; dtype++)
-    if (forms[dtype].loop && holds_all_of(dtype, common) && (best == TL_FLOAT64 || tl_width(dtype) < tl_width(best)))
+    if (forms[dtype].loop && holds_all_of(dtype, common) &&
+        (best == TL_FLOAT64 || tl_width(dtype) < tl_width(best)))
       best = dtype;
-  if (!forms[best].loop) return tl_invalid("has no loop for %s; use astype to convert", tl_dtype_name(common));
+  if (!forms[best].loop)
+    return tl_invalid("has no loop for %s; use astype to convert", tl_dtype_name(common));
   if (call->device != TL_CPU && !forms[best].cuda)
-    return tl_fail(TL_UNSUPPORTED, "has no CUDA form for %s, and cannot run on %s", tl_dtype_name(best), tl_device_name(call->device));
+    return tl_fail(TL_UNSUPPORTED, "has no CUDA form for %s, and cannot run on %s",
+                   tl_dtype_name(best), tl_device_name(call->device));
   call->dtype = best;
   call->result = tl_is_float(common) ? common : best;
   return TL_OK;

@@ -15,7 +15,8 @@ static tl_storage *new_object(size_t bytes, tl_device device, size_t inside) {
   if (tl_charge(budget, OVERHEAD)) return NULL;
   tl_storage *storage = tl_object_new(sizeof *storage + inside);
   if (storage)
-    *storage = (tl_storage){.references = 1, .bytes = bytes, .budget = budget, .device = (uint8_t)device};
+    *storage =
+        (tl_storage){.references = 1, .bytes = bytes, .budget = budget, .device = (uint8_t)device};
   else
     tl_refund(budget, OVERHEAD);
   return storage;
@@ -87,7 +88,8 @@ tl_status tl_storage_wrap(char *data, size_t bytes, tl_device device, tl_storage
 }
 
 void tl_storage_release(tl_storage *storage) {
-  if (storage->tenure == TL_SHARED ? __atomic_sub_fetch(&storage->references, 1, __ATOMIC_ACQ_REL) : --storage->references)
+  if (storage->tenure == TL_SHARED ? __atomic_sub_fetch(&storage->references, 1, __ATOMIC_ACQ_REL)
+                                   : --storage->references)
     return;
   if (storage->data == storage->inside) {
     tl_return_bytes(storage->bytes);

@@ -1,8 +1,6 @@
 /* Makes, describes and frees tensors. */
 #include "tensor/tensor.h"
 #include "base/local.h"
-#include "tensor/gpu.h"
-#include "tensor/scalar.h"
 
 #include <string.h>
 
@@ -17,7 +15,8 @@ tl_tensor *tl_retain(tl_tensor *tensor) {
 
 /* Nearly every tensor has one reference, and nobody can then be adding another. */
 static bool drops_last_reference(tl_tensor *tensor) {
-  return __atomic_load_n(&tensor->references, __ATOMIC_ACQUIRE) == 1 || __atomic_sub_fetch(&tensor->references, 1, __ATOMIC_ACQ_REL) == 0;
+  return __atomic_load_n(&tensor->references, __ATOMIC_ACQUIRE) == 1 ||
+         __atomic_sub_fetch(&tensor->references, 1, __ATOMIC_ACQ_REL) == 0;
 }
 
 void tl_release(tl_tensor *tensor) {
@@ -35,18 +34,6 @@ bool tl_is_readonly(const tl_tensor *tensor) { return tensor->readonly; }
 bool tl_is_contiguous(const tl_tensor *tensor) { return tensor->contiguous; }
 
 tl_device tl_device_of(const tl_tensor *tensor) { return tensor->storage->device; }
-
-tl_status tl_fetch(const tl_tensor *tensor, int64_t offset, tl_scalar *value) {
-  const char *element = tl_element_at(tensor, offset);
-  alignas(8) char copy[8];
-  if (tensor->storage->block) {
-    TL_TRY(tl_gpu_download(copy, tensor->storage, (size_t)(element - tensor->storage->data),
-                           (size_t)tl_width(tensor->dtype)));
-    element = copy;
-  }
-  *value = tl_load_scalar(tensor->dtype, element);
-  return TL_OK;
-}
 
 tl_shape tl_shape_of(const tl_tensor *tensor) {
   tl_shape shape = {.ndim = tensor->ndim};

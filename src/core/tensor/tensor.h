@@ -46,8 +46,8 @@ static inline tl_type tl_type_beside(const tl_tensor *tensor, tl_dtype dtype) {
   return (tl_type){dtype, tensor->storage->device};
 }
 
-/* Reads one element of a stored tensor, on any device. */
-tl_status tl_fetch(const tl_tensor *tensor, int64_t offset, tl_scalar *value);
+/* Reads elements of a stored tensor on any device, by their offsets from its first. */
+tl_status tl_fetch(const tl_tensor *tensor, const int64_t *offsets, int count, tl_scalar *values);
 
 void tl_layout_of(const tl_tensor *tensor, tl_layout *layout);
 
