@@ -4,5 +4,6 @@ max_line_length = 100
 exclude_files = {"build*/"}
 
 files["spec"] = {std = "+busted"}
+files["cmake"] = {read_globals = {"tl"}}
 files["bench"] = {read_globals = {"tl"}}
 files["examples"] = {read_globals = {"tl"}}

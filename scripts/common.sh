@@ -80,6 +80,21 @@ die_naming_packages() {
   exit 1
 }
 
+# Prints the folder of the conda tier, which it installs in a cache that all checkouts share.
+conda_folder() {
+  local packages folder
+  mapfile -t packages < <(packages_in conda)
+  folder=${XDG_CACHE_HOME:-$HOME/.cache}/tlua/conda-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
+  if [[ ! -f $folder/complete ]]; then
+    say "installing ${packages[*]} in $folder"
+    rm -rf "$folder"
+    quietly micromamba create --yes --prefix "$folder" --override-channels --channel conda-forge \
+      "${packages[@]}" || return
+    touch "$folder/complete"
+  fi
+  echo "$folder"
+}
+
 # ---- Building ----
 
 # Runs a command, and shows its output only if it fails.

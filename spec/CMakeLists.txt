@@ -8,7 +8,7 @@ set(test_environment
 # Stock lua5.4 can load a sanitized module only with the sanitizer's runtime preloaded.
 if(TLUA_SANITIZE)
   list(APPEND test_environment TLUA_SANITIZED=1 UBSAN_OPTIONS=print_stacktrace=1
-    ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1)
+    ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0)
 endif()
 if(TLUA_SANITIZE MATCHES "(a)ddress|(t)hread")
   execute_process(
@@ -55,19 +55,25 @@ foreach(spec IN LISTS specs)
   if(spec MATCHES "^property/")
     tlua_add_test_per_isa(${name} COMMAND ${busted} spec/${spec})
   else()
-    tlua_add_test(${name} COMMAND ${busted} spec/${spec})
+    tlua_add_test(${name} FIXTURE c_tests COMMAND ${busted} spec/${spec})
   endif()
 endforeach()
 
 # ---- C tests, on cmocka ----
 
-add_custom_target(tlua_c_tests)
+add_library(pty MODULE EXCLUDE_FROM_ALL support/pty.c)
+set_target_properties(pty PROPERTIES PREFIX "")
+target_include_directories(pty PRIVATE ${LUA_INCLUDE_DIR})
+target_link_libraries(pty PRIVATE tlua_options util)
+
+add_custom_target(tlua_c_tests DEPENDS pty smallest_host darkroom)
 
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
-if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
-  message(STATUS "No cmocka: tlua builds, but the C tests will fail")
-  add_test(NAME c/cmocka_is_missing COMMAND "${CMAKE_COMMAND}" -E false)
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY OR NOT DLPACK_INCLUDE_DIR)
+  message(STATUS "No cmocka or no DLPack header: tlua builds, but the C tests will fail")
+  add_test(NAME c/a_package_is_missing COMMAND "${CMAKE_COMMAND}" -E false)
   return()
 endif()
 
@@ -85,12 +91,16 @@ foreach(source IN LISTS c_tests)
   target_include_directories(${program} PRIVATE "${CMOCKA_INCLUDE_DIR}"
     "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src/core" "${PROJECT_SOURCE_DIR}/kernels")
   target_link_libraries(${program} PRIVATE
-    tlua_core tlua_options "${CMOCKA_LIBRARY}" Threads::Threads m)
+    tlua_lua_static tlua_options "${CMOCKA_LIBRARY}" Threads::Threads m)
   add_dependencies(tlua_c_tests ${program})
   string(REGEX REPLACE "_test$" "" name ${program})
   tlua_add_test_per_isa(c/${name} FIXTURE c_tests COMMAND $<TARGET_FILE:${program}>)
 endforeach()
-target_link_libraries(lua_states_test PRIVATE tlua_binding ${LUA_LIBRARIES})
+target_include_directories(dlpack_test SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
+target_link_options(embedding_test PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc)
+# This one calls the kernels, which no library exports.
+target_sources(bounds_test PRIVATE ${engine_objects})
+target_link_options(bounds_test PRIVATE -fno-lto)
 
 if(TLUA_HAS_CUDA)
   add_subdirectory(cuda)

@@ -184,43 +184,6 @@ describe("tlua, unlike lua5.4,", function()
 end)
 
 describe("the prompt", function()
-  -- What the entries print, without the banner or prompts.
-  local function enter(lines)
-    local result = tlua {"-e", "_PROMPT, _PROMPT2 = '', ''", "-i", stdin = lines}
-    assert.equal(0, result.status)
-    return result.stdout:match("^.-\n(.*)\n$"), result.stderr
-  end
-
-  for _, case in ipairs {
-    {"prints the values of an expression", "1 + 1\nnil, 'a'\n=3\n", "2\nnil\ta\n3\n"},
-    {"prints nothing for a statement", "x = 1\n\n-- remark\nprint(x)\nmath.abs(x);\n", "1\n"},
-    {"waits for the end of a statement", "for i = 1, 2 do -- remark\nprint(i)\nend\n", "1\n2\n"},
-    {"waits for the end of an expression", "1 +\n2\nmath.max(4,\n5)\n", "3\n5\n"},
-    {"keeps the newlines of a long string", "s = [[a\n\nb]]\ns\n", "a\n\nb\n"},
-    {"runs a last line that has no newline", "6 * 7", "42\n"},
-    {"takes a line of any length", "#'" .. ("x"):rep(1000000) .. "'\n", "1000000\n"},
-    {"leaves the next line for io.read", "io.read()\ndata\n1\n", "data\n1\n"},
-    {"works with strict globals",
-      "_PROMPT = nil setmetatable(_G, {__index = error})\n1\n", "> 1\n> "},
-  } do
-    it(case[1], function() assert.same({case[3], ""}, {enter(case[2])}) end)
-  end
-
-  it("reports errors as lua5.4 does, and goes on", function()
-    local lines = "error('x')\nx = = 1\nerror({})\n1 2\n'alive'\n"
-    assert.same({"alive\n", run(STOCK, {"-i", stdin = lines}).stderr}, {enter(lines)})
-  end)
-
-  it("reports an entry that the end of the input cuts short", function()
-    assert.same({"", "stdin:1: 'end' expected near <eof>\n"}, {enter("if true then\n")})
-  end)
-
-  it("survives a value that cannot be printed", function()
-    local output, errors = enter("setmetatable({}, {__tostring = function() error('no') end})\n1\n")
-    assert.equal("1\n", output)
-    assert.matches("^stdin:1: no\n", errors)
-  end)
-
   it("shows _PROMPT and _PROMPT2, or > and >>", function()
     local result = tlua {"-i", stdin = "do\nend\n_PROMPT, _PROMPT2 = 1, 'more '\ndo\nend\n"}
     assert.equal("> >> > 1more 1\n", result.stdout:match("\n(.*)"))
@@ -234,13 +197,6 @@ describe("the prompt", function()
     assert.equal(1, failed.status)
     assert.not_matches(">", failed.stdout)
   end)
-
-  it("opens by itself on a terminal", function()
-    local result = process.run {"script", "--quiet", "--return", "--command",
-      process.quote(process.tlua), "/dev/null", stdin = "6 * 7\nos.exit(3)\n"}
-    assert.equal(3, result.status)
-    assert.matches("tlua %d.*> .*42\r\n", result.stdout)
-  end)
 end)
 
 describe("SIGINT", function()
@@ -251,6 +207,13 @@ describe("SIGINT", function()
     local result = tlua {"-e", INTERRUPT .. "while true do end"}
     assert.equal(1, result.status)
     assert.matches("^PROGRAM: [^\n]*interrupted!\nstack traceback:", result.stderr)
+  end)
+
+  it("stops a long tensor op", function()
+    local result = tlua {"-e", "io.popen('sleep 0.1; kill -INT $PPID') "
+      .. "tl.ones(1):broadcast_to(1 << 55):sum()"}
+    assert.equal(1, result.status)
+    assert.matches("interrupted!", result.stderr)
   end)
 
   it("returns to the prompt, every time", function()

@@ -174,3 +174,34 @@ describe("the n-body example", function()
     assert_figures({3.97e-8}, 1e-10, output, "a drift of ")
   end)
 end)
+
+describe("the example host", function()
+  local function host(name, ...) return process.run {process.module_dir .. "/examples/" .. name, ...} end
+
+  it("that is smallest has its array scaled", function()
+    assert.same({status = 0, stdout = "0.25 -1 0.5\n", stderr = ""}, host("smallest_host"))
+  end)
+
+  it("that lends a frame gets the picture that a plain loop gives", function()
+    local WIDTH, HEIGHT, WHITE = 301, 77, 16383
+    local MATRIX = {{1.66, -0.55, -0.11}, {-0.18, 1.52, -0.34}, {0.03, -0.49, 1.46}}
+    local file <close> = process.temporary_file()
+    assert.equal(0, host("darkroom", "examples/develop.lua", file.path, WIDTH, HEIGHT).status)
+    local pixels = process.read_file(file.path):match("^P6\n301 77\n255\n(.*)")
+    assert.equal(WIDTH * HEIGHT * 3, #pixels)
+    for index = 0, #pixels - 1 do
+      local x, y, row = index // 3 % WIDTH, index // 3 // WIDTH, MATRIX[index % 3 + 1]
+      local linear = (row[1] * 2.0 * (8191 * x // WIDTH) + row[2] * (WHITE * y // HEIGHT)
+        + row[3] * 1.6 * (8191 * (WIDTH - x) // WIDTH)) / WHITE
+      local wanted = math.max(0, math.min(1, linear)) ^ (1 / 2.2) * 255
+      assert(math.abs(pixels:byte(index + 1) - wanted) <= 0.6, index)
+    end
+  end)
+
+  it("that lends a frame survives a script that misbehaves", function()
+    local script <close> = process.temporary_file("function develop(raw) raw:fill(0) end")
+    local result = host("darkroom", script.path, script.path, 10, 10)
+    assert.equal(1, result.status)
+    assert.matches("read-only", result.stderr, 1, true)
+  end)
+end)

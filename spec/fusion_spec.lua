@@ -117,6 +117,14 @@ describe("an expression", function()
     end)
   end
 
+  it("does not store a light part that is broadcast to a few colours", function()
+    local image = tl.range(3 * N):reshape(N, 3):eval()
+    assert.same({passes = 1, elements = 3 * N, allocations = 1}, work_of(function()
+      local mixed = image[":, 2:2"] * 2 - image
+      assert.same({6 * N - 2 - (3 * N - 2), 1}, {mixed:get(N, 1), mixed:get(1, 3)})
+    end))
+  end)
+
   it("never holds the differences behind a table of distances", function()
     local points, centres = tl.ones(500, 64):eval(), tl.zeros(20, 64):eval()
     expect.at_most(peak_growth(function()

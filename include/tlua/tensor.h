@@ -239,7 +239,8 @@ tl_status tl_diagonal(const tl_tensor *tensor, int64_t offset, int a, int b, tl_
 /* Sliding windows along an axis; their elements form a new last axis. */
 tl_status tl_windows(const tl_tensor *tensor, int64_t size, int axis, int64_t step,
                      tl_tensor **result);
-/* Any view inside the storage. Strides and offset are in elements, from the tensor's first. */
+/* Any view inside the storage, or in a host's memory inside a tensor with no gaps. Strides and
+ * offset are in elements, from the tensor's first. */
 tl_status tl_as_strided(const tl_tensor *tensor, const tl_shape *shape, const int64_t *strides,
                         int64_t offset, tl_tensor **result);
 

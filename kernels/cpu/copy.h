@@ -76,22 +76,23 @@ ALWAYS_INLINE void unpack_rows(transfer job, int channels, int rows) {
   }
 }
 
-/* Short rows reversed, as when RGB becomes BGR. */
-ALWAYS_INLINE void mirror_rows(transfer job, int channels) {
-  int rows = SIDE / channels;
-  ptrdiff_t row = 0;
+/* Short rows that stay where they are: with a step of -1 each is reversed, as when RGB becomes BGR,
+ * and with a step of 0 it is filled with its first element, after which the last row ends. */
+ALWAYS_INLINE void shuffle_rows(transfer job, int channels, int step) {
+  int rows = SIDE / channels, back = step ? channels - 1 : 0;
+  ptrdiff_t row = 0, readable = (job.rows - 1) * channels + back + 1;
   line order;
   UNROLLED for (int lane = 0; lane < SIDE; lane++) {
-    order[lane] =
-        (element)(lane < rows * channels ? lane + channels - 1 - 2 * (lane % channels) : lane);
+    int column = lane % channels;
+    order[lane] = (element)(lane < rows * channels ? lane - column + back + step * column : lane);
   }
-  for (; rows && row * channels + SIDE <= job.rows * channels; row += rows) {
-    line values = load_line(job.from - (channels - 1) + row * channels, SIDE);
+  for (; rows && row * channels + SIDE <= readable; row += rows) {
+    line values = load_line(job.from - back + row * channels, SIDE);
     store_line(job.to + row * channels, PERMUTE(values, values, order), SIDE);
   }
   for (; row < job.rows; row++) {
     UNROLLED for (int i = 0; i < channels; i++) job.to[row * channels + i] =
-        job.from[row * channels - i];
+        job.from[row * channels + step * i];
   }
 }
 
@@ -154,7 +155,9 @@ ALWAYS_INLINE bool copy_with_channels(transfer job, int channels) {
   else if (packs && job.from_row == 1)
     pack_rows(job, channels, channels);
   else if (packs && job.from_row == channels && job.from_column == -1)
-    mirror_rows(job, channels);
+    shuffle_rows(job, channels, -1);
+  else if (packs && job.from_row == channels && job.from_column == 0)
+    shuffle_rows(job, channels, 0);
   else if (job.from_column != channels || job.columns <= SIDE)
     return false;
   else if (job.from_row == 1 && job.rows == channels)

@@ -114,7 +114,8 @@ static void copy_in_every_layout(ptrdiff_t rows, ptrdiff_t columns, int width) {
                              {2 * columns, 2}, {3 * columns, 3},
                              {4 * columns, 4}, {5 * columns, 5}, /* stepped */
                              {1, 0},           {2, 0},
-                             {0, 1},           {0, 2}, /* repeated */
+                             {columns, 0},     {0, 1},
+                             {0, 2}, /* repeated */
                              {0, -1},          {0, 0}};
   for (size_t to = 0; to < COUNT(targets); to++)
     for (size_t from = 0; from < COUNT(sources); from++)

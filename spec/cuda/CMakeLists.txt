@@ -17,8 +17,8 @@ set(CMAKE_INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
 add_subdirectory(stand_in)
 
 add_executable(cuda_host_test EXCLUDE_FROM_ALL host_test.c)
-target_include_directories(cuda_host_test PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(cuda_host_test PRIVATE tlua_core stand_in_harness)
+target_include_directories(cuda_host_test PRIVATE "${PROJECT_SOURCE_DIR}" "${DLPACK_INCLUDE_DIR}")
+target_link_libraries(cuda_host_test PRIVATE tlua_core_static stand_in_harness)
 add_dependencies(tlua_c_tests cuda_host_test)
 tlua_add_test(cuda/host FIXTURE c_tests COMMAND $<TARGET_FILE:cuda_host_test>)
 
@@ -31,7 +31,7 @@ add_custom_command(OUTPUT gpu_host.o DEPFILE gpu_host.d DEPENDS "${example}" VER
           "$<$<BOOL:${TLUA_WERROR}>:--Werror=all-warnings>" COMMAND_EXPAND_LISTS)
 add_library(gpu_host_object STATIC EXCLUDE_FROM_ALL gpu_host.o)
 set_target_properties(gpu_host_object PROPERTIES LINKER_LANGUAGE C)
-target_link_libraries(gpu_host_object INTERFACE tlua_core tlua_options stdc++)
+target_link_libraries(gpu_host_object INTERFACE tlua_core_static tlua_options stdc++)
 
 add_executable(gpu_host_on_stand_in EXCLUDE_FROM_ALL stand_in/runtime.c)
 target_compile_definitions(gpu_host_on_stand_in PRIVATE _GNU_SOURCE)

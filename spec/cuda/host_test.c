@@ -1,10 +1,8 @@
 /* A host that uses the driver beside tlua: its own streams, memory, contexts, threads and forks. */
 #include "spec/c/support.h"
 
-#include <tlua/cuda.h>
-#include <tlua/ref.h>
-
 #include <cuda.h>
+#include <dlpack/dlpack.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,6 +113,73 @@ static void other_streams_follow_a_write_through_a_ref(void **state) {
   tl_release(tensor);
 }
 
+static void dlpack_orders_the_other_librarys_stream(void **state) {
+  (void)state;
+  tl_tensor *tensor = filled(5), *back;
+  DLManagedTensor *sent;
+  CUstream theirs;
+  assert_drives(cuStreamCreate(&theirs, CU_STREAM_NON_BLOCKING));
+  assert_ok(tl_to_dlpack_legacy(tensor, theirs, &sent));
+  tl_release(tensor);
+  assert_true(sent->dl_tensor.device.device_type == kDLCUDA &&
+              sent->dl_tensor.device.device_id == 0);
+  assert_drives(cuMemsetD8Async((uintptr_t)sent->dl_tensor.data, 0, sizeof(double), theirs));
+  assert_ok(tl_from_dlpack_legacy(sent, theirs, &back));
+  assert_ok(add_to(back, 1));
+  assert_holds(back, 1, 6, 6);
+  tl_release(back);
+  assert_drives(cuStreamDestroy(theirs));
+}
+
+static void a_revoke_waits_for_the_work_on_a_loan(void **state) {
+  (void)state;
+  CUdeviceptr memory;
+  tl_tensor *loan;
+  assert_drives(cuMemAlloc(&memory, 3 * sizeof(double)));
+  tl_ref ref = tl_ref_of(pointer_to(memory), &three, ON_GPU);
+  assert_ok(tl_lend(&ref, &loan));
+  assert_ok(tl_assign(loan, REAL(4)));
+  tl_tensor *doubled = mapped("mul", tl_of(loan), REAL(2));
+  assert_true(tl_is_pending(doubled));
+  assert_ok(tl_revoke(loan));
+  assert_drives(cuMemFree(memory));
+  assert_holds(doubled, 8, 8, 8);
+  tl_release(doubled);
+  tl_release(loan);
+}
+
+static void never_run(void *out, const void *const *in, size_t count, void *context) {
+  (void)out, (void)in, (void)count, (void)context;
+  fail();
+}
+
+static tl_status apply_new_op(const char *name, const char *expression, tl_tensor **result) {
+  const tl_op *op;
+  tl_tensor *tensor = filled(4), *next = mapped("add", tl_of(tensor), REAL(5));
+  assert_ok(tl_register_op(
+      &(tl_op_definition){name, NULL, 2, {[TL_FLOAT64] = {never_run, expression}}, NULL}, &op));
+  tl_status status = tl_map(op, OPERANDS(tl_of(next), tl_of(tensor)), result);
+  tl_release(next);
+  tl_release(tensor);
+  return status;
+}
+
+static void a_hosts_op_runs_its_cuda_expression_or_says_why_not(void **state) {
+  (void)state;
+  tl_tensor *result;
+  assert_ok(apply_new_op("root_less", "sqrt(a) - b // a remark", &result));
+  uint64_t launches = tl_cuda_counters().launches;
+  assert_holds(result, -1, -1, -1);
+  assert_int_equal(tl_cuda_counters().launches, launches + 1);
+  tl_release(result);
+  assert_int_equal(apply_new_op("cpu_only", NULL, &result), TL_UNSUPPORTED);
+  assert_non_null(strstr(tl_last_error(), "no CUDA form for float64"));
+  assert_ok(apply_new_op("misspelt", "sqroot(a)", &result));
+  assert_int_equal(tl_eval(result), TL_UNSUPPORTED);
+  assert_non_null(strstr(tl_last_error(), "sqroot"));
+  tl_release(result);
+}
+
 static void memory_that_is_not_the_devices_is_refused(void **state) {
   (void)state;
   double numbers[3];
@@ -192,6 +257,9 @@ int main(void) {
       ON_DEVICE(a_host_writes_wrapped_memory_in_stream_order),
       ON_DEVICE(other_streams_follow_writes_to_wrapped_memory),
       ON_DEVICE(other_streams_follow_a_write_through_a_ref),
+      ON_DEVICE(dlpack_orders_the_other_librarys_stream),
+      ON_DEVICE(a_revoke_waits_for_the_work_on_a_loan),
+      ON_DEVICE(a_hosts_op_runs_its_cuda_expression_or_says_why_not),
       ON_DEVICE(memory_that_is_not_the_devices_is_refused),
       ON_DEVICE(the_hosts_context_stays_current),
       ON_DEVICE(threads_share_a_device),

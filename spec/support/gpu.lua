@@ -30,6 +30,7 @@ end
 
 --- The same from an idle device until all that `body` asked for has run.
 function gpu.work_of(body)
+  collectgarbage()
   tl.sync()
   return gpu.moved_by(function()
     local results = table.pack(body())

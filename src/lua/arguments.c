@@ -122,8 +122,10 @@ tl_dtype tlua_dtype(const tlua_call *call, int index) {
 
 tl_device tlua_device(const tlua_call *call, int index) {
   tl_device device;
-  if (tl_device_named(tlua_string(call, index, "the device"), &device))
-    tlua_refuse(call, "%s", tl_last_error());
+  const char *name = tlua_string(call, index, "the device");
+  if (strcmp(name, tl_device_name(TL_CPU)) != 0)
+    tlua_need_trust(call, "use any device but the CPU");
+  if (tl_device_named(name, &device)) tlua_refuse(call, "%s", tl_last_error());
   return device;
 }
 
@@ -203,7 +205,7 @@ int64_t tlua_to_position(const tlua_call *call, int64_t position, int axis, int6
 }
 
 void tlua_check_room(const tlua_call *call, double bytes) {
-  if (bytes > 1 << 20 && bytes > (double)tl_memory_limit())
+  if (bytes > 1 << 20 && bytes > (double)tlua_memory_limit(call->state))
     tlua_refuse(call, "out of memory: %.4g MB would pass the limit of %.4g MB", bytes / (1 << 20),
-                (double)tl_memory_limit() / (1 << 20));
+                (double)tlua_memory_limit(call->state) / (1 << 20));
 }

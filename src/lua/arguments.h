@@ -38,6 +38,8 @@ __attribute__((noreturn)) void tlua_expected(const tlua_call *call, int index, c
 
 static inline tl_tensor *tlua_tensor_of(const tlua_call *call, const tlua_handle *handle) {
   if (!*handle->owner) tlua_refuse(call, "the tensor has been freed");
+  if (tl_is_revoked(*handle->owner) && tl_eval(*handle->owner))
+    tlua_refuse(call, "%s", tl_last_error());
   return *handle->owner;
 }
 

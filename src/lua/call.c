@@ -16,8 +16,17 @@ void tlua_refuse(const tlua_call *call, const char *format, ...) {
   va_end(arguments);
   const char *name = call->op ? tl_op_name(call->op) : call->function->name;
   bool in_place = call->op && call->function->receiver == TLUA_WRITES;
-  luaL_error(call->L, "%s%s: %s", name, in_place ? "_" : "", message);
+  luaL_where(call->L, 1);
+  bool is_guarded = call->state->budget || call->state->interrupt_flag;
+  if (is_guarded && !lua_rawlen(call->L, -1)) luaL_where(call->L, 2);
+  lua_pushfstring(call->L, "%s%s%s: %s", lua_tostring(call->L, -1), name, in_place ? "_" : "",
+                  message);
+  lua_error(call->L);
   __builtin_unreachable();
+}
+
+void tlua_need_trust(const tlua_call *call, const char *deed) {
+  if (call->state->is_untrusted) tlua_refuse(call, "an untrusted script cannot %s", deed);
 }
 
 static bool is_listed(const char *list, const char *name, size_t length) {
@@ -85,7 +94,26 @@ static tl_status attempt(tlua_call *call, int count) {
   return function->body(call);
 }
 
+/* Calls the running function again with the state's cap and interrupt flag in force, and under
+ * protection, so that no error can leave them so. */
+__attribute__((noinline)) static int run_guarded(lua_State *L, tlua_state *state) {
+  lua_Debug own;
+  lua_getstack(L, 0, &own);
+  lua_getinfo(L, "f", &own);
+  lua_insert(L, 1);
+  tl_budget *budget = tl_swap_budget(state->budget);
+  const int *flag = tl_swap_interrupt_flag(state->interrupt_flag);
+  if (!state->interrupt_flag) tl_swap_interrupt_flag(flag);
+  state->needs_guard = false;
+  int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  state->needs_guard = true;
+  tl_swap_interrupt_flag(flag);
+  tl_swap_budget(budget);
+  return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
 static int run(lua_State *L, const tlua_task *task) {
+  if (task->state->needs_guard) return run_guarded(L, task->state);
   tlua_call call;
   int count = lua_gettop(L);
   call.L = L;

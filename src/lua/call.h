@@ -80,6 +80,9 @@ int tlua_dispatch(lua_State *L, const tlua_function *function);
 __attribute__((noreturn, cold, format(printf, 2, 3))) void tlua_refuse(const tlua_call *call,
                                                                        const char *format, ...);
 
+/* Refuses an untrusted script, which "cannot" do the deed. */
+void tlua_need_trust(const tlua_call *call, const char *deed);
+
 /* Each list ends with a row that has no name. */
 extern const tlua_function tlua_create_functions[], tlua_convert_functions[], tlua_view_functions[],
     tlua_write_functions[], tlua_reduce_functions[], tlua_iterate_functions[],

@@ -44,9 +44,9 @@ static size_t heap_bytes(lua_State *L) { return (size_t)lua_gc(L, LUA_GCCOUNT) *
 static bool may_collect(lua_State *L) { return lua_gc(L, LUA_GCISRUNNING) == 1; }
 
 /* Lua lets its own garbage grow to the size of the heap; a large heap allows tensors twice that. */
-static size_t garbage_allowed(size_t heap) {
+static size_t garbage_allowed(const tlua_state *state, size_t heap) {
   return smaller(larger(smaller(heap * BYTES_PER_HEAP_BYTE, SLACK), 2 * heap),
-                 tl_memory_limit() / 4);
+                 tlua_memory_limit(state) / 4);
 }
 
 /* Visits the pending tensors, and forgets the others. */
@@ -71,7 +71,7 @@ static tl_status trim(const tl_tensor *tensor, void *allowance) {
  * memory to evaluate simply stays pending. */
 void tlua_collect(tlua_call *call) {
   tlua_pacing *pacing = &call->state->pacing;
-  size_t allowance = smaller(ORPHAN_ALLOWANCE, tl_memory_limit() / 8);
+  size_t allowance = smaller(ORPHAN_ALLOWANCE, tlua_memory_limit(call->state) / 8);
   if (!may_collect(call->L)) return;
   size_t finalized = call->state->finalized;
   lua_gc(call->L, LUA_GCCOLLECT);
@@ -96,7 +96,7 @@ static void step(tlua_call *call, size_t heap) {
       smaller(spent > 0 ? (size_t)(spent * STEP_BYTES_PER_NS) : 0, 4 * pacing->step_bytes);
   pacing->low_bytes = tl_memory_live();
   /* What steps have left behind counts as garbage, so the next look comes that much sooner. */
-  size_t ceiling = pacing->settled_bytes + garbage_allowed(heap);
+  size_t ceiling = pacing->settled_bytes + garbage_allowed(call->state, heap);
   pacing->step_bytes =
       larger(smaller(worth, ceiling - smaller(pacing->low_bytes, ceiling)), LEAST_STEP);
 }
@@ -104,10 +104,15 @@ static void step(tlua_call *call, size_t heap) {
 /* Filling this many bytes takes ten times as long as a full collection. */
 static bool dwarfs_heap(size_t bytes, size_t heap) { return bytes / 48 >= heap; }
 
+/* A collection costs about as much as copying four times the heap. */
+void tlua_collect_to_spare(lua_State *L, size_t bytes) {
+  if (may_collect(L) && bytes / 4 >= heap_bytes(L)) lua_gc(L, LUA_GCCOLLECT);
+}
+
 /* Steps put off Lua's own major collections, so a heap that has doubled gets one here. */
 static bool needs_full_collection(const tlua_state *state, size_t heap, size_t expected) {
   const tlua_pacing *pacing = &state->pacing;
-  return tl_memory_live() + expected > pacing->settled_bytes + garbage_allowed(heap) ||
+  return tl_memory_live() + expected > pacing->settled_bytes + garbage_allowed(state, heap) ||
          dwarfs_heap(expected, heap) || state->handles > pacing->handle_limit ||
          heap > 2 * pacing->heap_bytes;
 }
@@ -143,17 +148,18 @@ static inline void pace(tlua_call *call, size_t expected) {
     catch_up(call, expected);
 }
 
-static size_t worth_expecting(tlua_pacing *pacing, size_t bytes) {
+static size_t worth_expecting(tlua_state *state, size_t bytes) {
+  tlua_pacing *pacing = &state->pacing;
   if (bytes < pacing->step_bytes) return 0;
   if (!pacing->promises_to_skip || dwarfs_heap(bytes, pacing->heap_bytes) ||
-      bytes >= garbage_allowed(pacing->heap_bytes))
+      bytes >= garbage_allowed(state, pacing->heap_bytes))
     return bytes;
   pacing->promises_to_skip--;
   return 0;
 }
 
 void tlua_expect_bytes(tlua_call *call, size_t bytes) {
-  pace(call, worth_expecting(&call->state->pacing, bytes));
+  pace(call, worth_expecting(call->state, bytes));
 }
 
 /* Ops defer, and reading with a text key gives a view. */

@@ -24,4 +24,7 @@ tl_status tlua_queue_pending(tlua_call *call, tl_device device);
 
 double tlua_clock(void);
 
+/* Collects, if that is cheaper than copying so many bytes. */
+void tlua_collect_to_spare(lua_State *L, size_t bytes);
+
 #endif

@@ -3,8 +3,11 @@
 #include "arguments.h"
 #include "collector.h"
 #include "convert.h"
+#include "embedded.h"
 
 #include <stdlib.h>
+
+#define STEER "change the settings of the process"
 
 static tl_status eval(tlua_call *call) {
   lua_pushvalue(call->L, 1);
@@ -85,6 +88,7 @@ static tl_status threads(tlua_call *call) {
   int64_t count = tlua_integer_or(call, tlua_given(call, 1), "the count", tl_threads());
   if (count < 1 || count > TL_MAX_THREADS)
     tlua_refuse(call, "the count must be from 1 to %d, got %" PRId64, TL_MAX_THREADS, count);
+  if (call->count) tlua_need_trust(call, STEER);
   lua_pushinteger(call->L, count);
   return tl_set_threads((int)count);
 }
@@ -92,6 +96,7 @@ static tl_status threads(tlua_call *call) {
 static tl_status fusion(tlua_call *call) {
   if (call->count && !lua_isboolean(call->L, 1))
     tlua_expected(call, 1, "the setting", "true or false");
+  if (call->count) tlua_need_trust(call, STEER);
   if (call->count) tl_set_fusion(lua_toboolean(call->L, 1));
   lua_pushboolean(call->L, tl_fusion());
   return TL_OK;
@@ -113,6 +118,7 @@ static tl_status memory(tlua_call *call) {
 }
 
 static tl_status reset_peak(tlua_call *call) {
+  tlua_need_trust(call, STEER);
   tl_reset_peak();
   call->results = 0;
   return TL_OK;
@@ -122,6 +128,7 @@ static tl_status set_memory_limit(tlua_call *call) {
   double bytes = call->count ? tlua_real(call, 1, "the limit") : 0;
   if (call->count && !(bytes >= 1))
     tlua_expected(call, 1, "the limit", "a positive number of bytes, or nil");
+  tlua_need_trust(call, STEER);
   tl_set_memory_limit(bytes < 0x1p63 ? (size_t)bytes : SIZE_MAX);
   call->results = 0;
   return TL_OK;
@@ -167,7 +174,17 @@ static tl_status info(tlua_call *call) {
   return TL_OK;
 }
 
+static tl_status help(tlua_call *call) {
+  lua_settop(call->L, 1);
+  tlua_push_embedded(call->L, "lib.help");
+  lua_getfield(call->L, -1, "about");
+  lua_pushvalue(call->L, 1);
+  lua_call(call->L, 1, 1);
+  return TL_OK;
+}
+
 const tlua_function tlua_control_functions[] = {
+    {"help", help, TLUA_PLAIN, 1, NULL},
     {"eval", eval, TLUA_READS, 1, NULL},
     {"free", tlua_free, TLUA_ANY, 1, NULL},
     {"explain", explain, TLUA_READS, 1, ""},

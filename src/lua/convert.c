@@ -25,8 +25,9 @@ tl_status tlua_push_text(tlua_call *call, tl_status write(const tl_tensor *, cha
 }
 
 tl_status tlua_tostring(tlua_call *call) {
-  if (*tlua_to_handle(call->L, 1)->owner) return tlua_push_text(call, tl_format);
-  lua_pushliteral(call->L, "freed tensor");
+  const tl_tensor *tensor = *tlua_to_handle(call->L, 1)->owner;
+  if (tensor && !tl_is_revoked(tensor)) return tlua_push_text(call, tl_format);
+  lua_pushstring(call->L, tensor ? "revoked tensor" : "freed tensor");
   return TL_OK;
 }
 

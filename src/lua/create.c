@@ -47,9 +47,12 @@ static tl_type type_argument(const tlua_call *call, tl_dtype otherwise) {
   return type;
 }
 
+/* Old contents are not for an untrusted script to see. */
 static tl_status empty(tlua_call *call) {
   tl_shape shape = shape_argument(call);
   tl_type type = type_argument(call, TL_FLOAT64);
+  if (call->state->is_untrusted)
+    return tl_full(&shape, tl_integer(0), type, push_sized(call, &shape, type));
   return tl_empty(&shape, type, push_sized(call, &shape, type));
 }
 
@@ -123,11 +126,14 @@ static tl_status triu(tlua_call *call) { return by_diagonal(call, tl_triu); }
 /* A writable grid that varies along one axis. A large one is pending, and may never be stored. */
 static tl_status grid_of(const tl_tensor *vector, const tl_shape *shape, int axis,
                          tl_tensor **result) {
-  int64_t strides[TL_MAX_AXES] = {0};
-  tl_tensor *spread;
-  strides[axis] = tl_strides(vector)[0];
-  TLUA_TRY(tl_as_strided(vector, shape, strides, 0, &spread));
-  tl_status status = tl_astype(spread, tl_dtype_of(vector), result);
+  tl_shape upright = {.ndim = shape->ndim};
+  tl_tensor *line, *spread;
+  for (int i = 0; i < shape->ndim; i++) upright.lengths[i] = i == axis ? shape->lengths[i] : 1;
+  TLUA_TRY(tl_reshape(vector, &upright, &line));
+  tl_status status = tl_broadcast_to(line, shape, &spread);
+  tl_release(line);
+  if (status) return status;
+  status = tl_astype(spread, tl_dtype_of(vector), result);
   tl_release(spread);
   return status;
 }

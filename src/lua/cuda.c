@@ -6,8 +6,6 @@
 #include "collector.h"
 #include "control.h"
 
-#include <tlua/cuda.h>
-
 /* A stream or an event, whichever its metatable says. */
 typedef struct {
   tl_stream *stream;
@@ -58,12 +56,16 @@ int tlua_finalize_cuda_object(lua_State *L) {
 
 static tl_device device_argument(const tlua_call *call) {
   int index = tlua_parameter(call, 1, "device");
+  tlua_need_trust(call, "use a GPU");
   return index ? tlua_device(call, index) : TL_CUDA;
 }
 
 static tl_status available(tlua_call *call) {
   tl_stream *unused;
-  bool is_available = tl_current_stream(TL_CUDA, &unused) == TL_OK;
+  bool is_available =
+      (call->state->is_untrusted
+           ? tl_set_last_error(TL_UNSUPPORTED, "an untrusted script cannot use a GPU")
+           : tl_current_stream(TL_CUDA, &unused)) == TL_OK;
   lua_pushboolean(call->L, is_available);
   if (!is_available) lua_pushstring(call->L, tl_last_error());
   call->results += !is_available;
@@ -72,7 +74,7 @@ static tl_status available(tlua_call *call) {
 
 static tl_status count(tlua_call *call) {
   int devices;
-  lua_pushinteger(call->L, tl_cuda_count(&devices) ? 0 : devices);
+  lua_pushinteger(call->L, call->state->is_untrusted || tl_cuda_count(&devices) ? 0 : devices);
   return TL_OK;
 }
 

@@ -2,7 +2,7 @@
 #include "handle.h"
 #include "collector.h"
 
-enum { BLOCK_SLOTS = 512 };
+enum { BLOCK_SLOTS = 512, LARGEST_VIEW = 320 };
 
 const char tlua_handle_tag;
 
@@ -43,14 +43,14 @@ static void give_slot(tlua_call *call, tlua_handle *handle, int index) {
 }
 
 static bool has_no_slot(const tlua_handle *handle) { return (void *)handle->owner == handle + 1; }
-static bool holds_packed(const tlua_handle *handle) {
+bool tlua_holds_packed(const tlua_handle *handle) {
   return handle && has_no_slot(handle) && *handle->owner;
 }
 
 static void unpack(tlua_call *call, tlua_handle *handle, int index) {
   for (bool is_retry = false;; is_retry = true) {
     if (!call->state->free_slots) add_slots(call);
-    if (!holds_packed(handle)) return; /* a finalizer has been at it */
+    if (!tlua_holds_packed(handle)) return; /* a finalizer has been at it */
     tl_tensor **owner = &call->state->free_slots->tensor;
     if (tl_astype(*handle->owner, tl_dtype_of(*handle->owner), owner) == TL_OK) break;
     if (is_retry) tlua_refuse(call, "%s", tl_last_error());
@@ -59,12 +59,18 @@ static void unpack(tlua_call *call, tlua_handle *handle, int index) {
   give_slot(call, handle, index);
 }
 
-tl_tensor **tlua_push_result(tlua_call *call) {
+void tlua_unpack_arguments(tlua_call *call) {
   for (int index = 1; index <= call->count; index++) {
     tlua_handle *argument = tlua_to_handle(call->L, index);
-    if (holds_packed(argument)) unpack(call, argument, index);
+    if (tlua_holds_packed(argument)) unpack(call, argument, index);
   }
-  tlua_handle *handle = lua_newuserdatauv(call->L, sizeof *handle, 0);
+}
+
+/* Under a cap, a handle takes as much of the heap as its view could take outside it. */
+tl_tensor **tlua_push_result(tlua_call *call) {
+  tlua_unpack_arguments(call);
+  tlua_handle *handle =
+      lua_newuserdatauv(call->L, call->state->budget ? LARGEST_VIEW : sizeof *handle, 0);
   handle->tag = NULL;
   if (!call->state->free_slots) add_slots(call);
   give_slot(call, handle, -1);

@@ -23,6 +23,9 @@ static inline tlua_handle *tlua_to_handle(lua_State *L, int index) {
   return is_ours ? handle : NULL;
 }
 
+bool tlua_holds_packed(const tlua_handle *handle);
+void tlua_unpack_arguments(tlua_call *call);
+
 /* Pushes an empty handle, and returns where to store the tensor that it will own. */
 tl_tensor **tlua_push_result(tlua_call *call);
 

@@ -1,6 +1,7 @@
 /* t[key], t[key] = value, and the functions that read one element or write any. */
 #include "indexing.h"
 #include "keys.h"
+#include "module.h"
 #include "tables.h"
 
 static tl_status push_element(tlua_call *call, const tl_tensor *tensor, const int64_t *positions) {
@@ -43,15 +44,23 @@ static bool key_is_name(lua_State *L) {
   return text && tlua_is_name(text, length);
 }
 
+static int find_new_op(lua_State *L) {
+  tlua_add_new_ops(L);
+  lua_pushvalue(L, 2);
+  lua_rawget(L, lua_upvalueindex(TLUA_OWN));
+  return 1;
+}
+
 /* A method is looked up before every call of it, so that path does nothing else. */
 int tlua_index(lua_State *L) {
   static const tlua_function reader = {"index", read_key, TLUA_ANY, 2, NULL};
   if (lua_type(L, 2) == LUA_TSTRING) {
     lua_pushvalue(L, 2);
     int found = lua_rawget(L, lua_upvalueindex(TLUA_OWN));
-    if (found == LUA_TFUNCTION || (found == LUA_TNIL && key_is_name(L))) return 1;
+    if (found == LUA_TFUNCTION) return 1;
+    if (found == LUA_TNIL && key_is_name(L)) return find_new_op(L);
     const tlua_function *property = lua_touserdata(L, -1);
-    lua_settop(L, property ? 1 : 2);
+    lua_settop(L, 2);
     if (property) return tlua_dispatch(L, property);
   }
   return tlua_dispatch(L, &reader);

@@ -1,7 +1,10 @@
 /* Opens the module: makes the state, the metatable, and a closure for every row. */
+#include "module.h"
 #include "collector.h"
 #include "cuda.h"
 #include "elementwise.h"
+#include "embedded.h"
+#include "exchange.h"
 #include "handle.h"
 
 #include <tlua/lua.h>
@@ -42,17 +45,44 @@ static void add_functions(lua_State *L) {
       add_function(L, function, NULL);
     }
   }
-  const tl_op *op;
-  for (int index = 0; (op = tl_op_at(index)); index++) {
+  for (const tlua_function *property = tlua_properties; property->name; property++) {
+    lua_pushlightuserdata(L, (void *)property);
+    lua_setfield(L, METHODS, property->name);
+  }
+}
+
+static void add_ops(lua_State *L) {
+  tlua_state *state = lua_touserdata(L, STATE);
+  for (const tl_op *op; (op = tl_op_at(state->op_count)); state->op_count++) {
     lua_pushstring(L, tl_op_name(op));
     add_function(L, tlua_op_function(op, false), op);
     lua_pushfstring(L, "%s_", tl_op_name(op));
     add_function(L, tlua_op_function(op, true), op);
   }
-  for (const tlua_function *property = tlua_properties; property->name; property++) {
-    lua_pushlightuserdata(L, (void *)property);
-    lua_setfield(L, METHODS, property->name);
-  }
+}
+
+static int add_later_ops(lua_State *L) {
+  lua_getiuservalue(L, STATE, TLUA_HANDLE_METATABLE);
+  lua_getiuservalue(L, STATE, TLUA_METHODS);
+  lua_getiuservalue(L, STATE, TLUA_MODULE);
+  add_ops(L);
+  return 0;
+}
+
+void tlua_add_new_ops(lua_State *L) {
+  lua_pushcfunction(L, add_later_ops);
+  if (tl_op_at(tlua_push_state(L)->op_count))
+    lua_call(L, 1, 0);
+  else
+    lua_pop(L, 2);
+}
+
+static int find_new_op(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  lua_settop(L, 2);
+  tlua_add_new_ops(L);
+  lua_rawget(L, 1);
+  return 1;
 }
 
 static void add_operators(lua_State *L) {
@@ -126,7 +156,7 @@ static void add_cuda(lua_State *L) {
   lua_setfield(L, MODULE, "cuda");
 }
 
-static void push_state(lua_State *L) {
+static void push_new_state(lua_State *L) {
   tlua_state *state = lua_newuserdatauv(L, sizeof *state, TLUA_STATE_VALUES);
   *state = (tlua_state){0};
   tlua_start_pacing(&state->pacing);
@@ -138,13 +168,32 @@ static void push_state(lua_State *L) {
   lua_setmetatable(L, -2);
 }
 
+static void keep_parts(lua_State *L) {
+  push_closure(L, &tlua_push_row, NULL);
+  lua_setiuservalue(L, STATE, TLUA_PUSH);
+  push_closure(L, &tlua_take_row, NULL);
+  lua_setiuservalue(L, STATE, TLUA_TAKE);
+  tlua_push_environment(L);
+  lua_setiuservalue(L, STATE, TLUA_ENVIRONMENT);
+  lua_createtable(L, 0, 1);
+  lua_pushcfunction(L, find_new_op);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, MODULE);
+  lua_setiuservalue(L, STATE, TLUA_MODULE);
+  lua_setiuservalue(L, STATE, TLUA_METHODS);
+  lua_setiuservalue(L, STATE, TLUA_HANDLE_METATABLE);
+}
+
 static int build_module(lua_State *L) {
   enum { ROOM = 256 };
-  push_state(L);
+  luaL_checkversion(L);
+  if (tl_init()) return luaL_error(L, "tlua: %s", tl_last_error());
+  push_new_state(L);
   lua_newtable(L);
   lua_createtable(L, 0, ROOM);
   lua_createtable(L, 0, ROOM);
   add_functions(L);
+  add_ops(L);
   add_operators(L);
   add_metamethods(L);
   add_finalizer(L);
@@ -153,22 +202,29 @@ static int build_module(lua_State *L) {
   lua_setfield(L, MODULE, "newaxis");
   lua_pushliteral(L, "...");
   lua_setfield(L, MODULE, "ellipsis");
-  lua_setiuservalue(L, STATE, TLUA_MODULE);
-  lua_settop(L, STATE);
+  keep_parts(L);
   lua_pushvalue(L, STATE);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);
   return 1;
 }
 
-int luaopen_tlua(lua_State *L) {
-  luaL_checkversion(L);
-  if (tl_init()) return luaL_error(L, "tlua: %s", tl_last_error());
+tlua_state *tlua_push_state(lua_State *L) {
   if (lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key) == LUA_TNIL) {
     lua_pop(L, 1);
     lua_pushcfunction(L, build_module);
     lua_call(L, 0, 1);
   }
-  lua_getiuservalue(L, -1, TLUA_MODULE);
+  return lua_touserdata(L, -1);
+}
+
+void tlua_push_kept(lua_State *L, int which) {
+  tlua_push_state(L);
+  lua_getiuservalue(L, -1, which);
   lua_remove(L, -2);
+}
+
+int luaopen_tlua(lua_State *L) {
+  tlua_add_new_ops(L);
+  tlua_push_kept(L, TLUA_MODULE);
   return 1;
 }

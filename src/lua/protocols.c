@@ -59,11 +59,11 @@ static tl_status transposed(tlua_call *call) {
 }
 
 const tlua_function tlua_properties[] = {
-    {"shape", shape, TLUA_ANY, 1, NULL},       {"strides", strides, TLUA_ANY, 1, NULL},
-    {"ndim", ndim, TLUA_ANY, 1, NULL},         {"size", size, TLUA_ANY, 1, NULL},
-    {"dtype", dtype, TLUA_ANY, 1, NULL},       {"device", device, TLUA_ANY, 1, NULL},
-    {"readonly", readonly, TLUA_ANY, 1, NULL}, {"T", transposed, TLUA_ANY, 1, NULL},
-    {"mT", swap_last_two, TLUA_ANY, 1, NULL},  {0},
+    {"shape", shape, TLUA_ANY, 2, NULL},       {"strides", strides, TLUA_ANY, 2, NULL},
+    {"ndim", ndim, TLUA_ANY, 2, NULL},         {"size", size, TLUA_ANY, 2, NULL},
+    {"dtype", dtype, TLUA_ANY, 2, NULL},       {"device", device, TLUA_ANY, 2, NULL},
+    {"readonly", readonly, TLUA_ANY, 2, NULL}, {"T", transposed, TLUA_ANY, 2, NULL},
+    {"mT", swap_last_two, TLUA_ANY, 2, NULL},  {0},
 };
 
 static int64_t first_length(const tlua_call *call) {

@@ -30,11 +30,30 @@ struct tlua_state {
   uint64_t deferred; /* pending results made so far */
   tlua_pacing pacing;
   tl_generator generator;
+  int op_count; /* that the module has */
+
+  /* What tl_lua_new sets. */
+  tl_budget *budget;
+  size_t memory_cap; /* that budget's */
+  const int *interrupt_flag;
+  bool needs_guard; /* it has either of those, and they are not in force */
+  bool is_untrusted;
+  bool shows_warnings, is_inside_warning;
 };
+
+static inline size_t tlua_memory_limit(const tlua_state *state) {
+  size_t limit = tl_memory_limit();
+  return state->budget && state->memory_cap < limit ? state->memory_cap : limit;
+}
 
 /* The state's user values. */
 enum {
   TLUA_MODULE = 1,
+  TLUA_METHODS, /* and properties */
+  TLUA_HANDLE_METATABLE,
+  TLUA_PUSH,
+  TLUA_TAKE,
+  TLUA_ENVIRONMENT,
   TLUA_SLOT_BLOCKS,
   TLUA_PACKED_METATABLE,
   TLUA_STREAM_METATABLE,

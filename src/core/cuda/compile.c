@@ -72,7 +72,7 @@ static tl_status compile(const char *source, const options *chosen, tl_bytes *cu
 static tl_status make_key(const char *source, const options *chosen, char **key) {
   tl_writer writer;
   TL_TRY(tl_writer_open(&writer));
-  fprintf(writer.file, "NVRTC %d, headers %s,", tl_cuda.nvrtc_version, tl_headers_digest);
+  fprintf(writer.file, "NVRTC %d, headers %s,", tl_cuda.nvrtc_version, tl_header_digest);
   for (int i = 0; i < chosen->count; i++) fprintf(writer.file, " %s", chosen->list[i]);
   fprintf(writer.file, "\n%s", source);
   return tl_writer_close(&writer, key);

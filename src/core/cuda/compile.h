@@ -12,6 +12,6 @@ extern _Atomic uint64_t tl_compile_count, tl_spill_count;
 /* The files that a source can include, which the build embeds. */
 extern const char *const tl_header_names[], *const tl_header_texts[];
 extern const int tl_header_count;
-extern const char tl_headers_digest[];
+extern const char tl_header_digest[];
 
 #endif

@@ -8,7 +8,9 @@
 #include "tensor/geometry.h"
 
 enum {
-  RECOMPUTE_BUDGET = 12,  /* the weight that a node may waste in line before it is stored */
+  RECOMPUTE_BUDGET = 12, /* the weight that a node may waste in line before it is stored */
+  LIGHT = 6,
+  FEW_REPEATS = 4,
   ORPHAN_SLACK = 16 << 20 /* bytes that an expression may keep alive beyond its own size */
 };
 
@@ -107,6 +109,13 @@ static tl_status make_room(const tl_call *call) {
   }
 }
 
+/* A light node that is broadcast only a few times, as to a pixel's colours, is quicker computed
+ * again than stored. */
+static bool suits_loop_of(const tl_node *node, int64_t size) {
+  return node->whole->size == size ||
+         (node->weight <= LIGHT && size / FEW_REPEATS <= node->whole->size);
+}
+
 /* Keeps the promises of node.h for a call about to join the graph. */
 static tl_status admit(const tl_call *call, int64_t size) {
   for (int i = 0; i < call->arity; i++) {
@@ -114,7 +123,7 @@ static tl_status admit(const tl_call *call, int64_t size) {
     const tl_node *node = tl_node_of(tensor);
     if (!node) continue;
     size_t slack = (size_t)tl_min(ORPHAN_SLACK, (int64_t)tl_memory_limit() / 8);
-    if (tensor->size != size || tl_is_revoked(tensor) || !tl_same_view(tensor, node->whole))
+    if (tl_is_revoked(tensor) || !tl_same_view(tensor, node->whole) || !suits_loop_of(node, size))
       TL_TRY(tl_eval(tensor));
     else if (node->leaves > (double)slack)
       TL_TRY(tl_trim(tensor, &slack));

@@ -2,7 +2,7 @@
  *
  * A node holds its own view of each tensor argument, and is listed as a reader of that view's
  * storage, so that the write gate can find the view and point it at a copy. An argument that is
- * itself pending is always that node's whole result, unbroadcast, and so can be computed in line.
+ * itself pending is always that node's whole result, and so can be computed in line.
  * No node reaches more than TL_MAX_NODES others, which bounds every walk and its depth. */
 #ifndef TL_EXPR_NODE_H
 #define TL_EXPR_NODE_H

@@ -107,6 +107,17 @@ tl_status tl_windows(const tl_tensor *tensor, int64_t size, int axis, int64_t st
 }
 
 /* A stride that is never stepped along escapes the bounds check, so it is not taken on trust. */
+/* What lies between a host's elements may be anything, such as its pointers. */
+static tl_status check_hosts_memory(const tl_tensor *tensor, const tl_tensor *view) {
+  if (!tensor->storage->is_foreign || view->size == 0) return TL_OK;
+  bool is_solid = tensor->size && !tl_may_overlap_itself(tensor);
+  tl_span own = is_solid ? tl_span_of(tensor) : (tl_span){0}, wanted = tl_span_of(view);
+  if (own.high - own.low == tensor->size && wanted.low >= own.low && wanted.high <= own.high)
+    return TL_OK;
+  return tl_invalid(
+      "a view of a host's memory must stay inside a tensor that has no gaps; clone it first");
+}
+
 tl_status tl_as_strided(const tl_tensor *tensor, const tl_shape *shape, const int64_t *strides,
                         int64_t offset, tl_tensor **result) {
   tl_layout layout;
@@ -118,5 +129,7 @@ tl_status tl_as_strided(const tl_tensor *tensor, const tl_shape *shape, const in
     if (shape->lengths[axis] > 1 ||
         strides[axis] == tl_clamp(strides[axis], -TL_MAX_SIZE, TL_MAX_SIZE))
       layout.strides[axis] = strides[axis];
-  return view_that_may_overlap(tensor, &layout, result);
+  tl_tensor *view;
+  TL_TRY(view_that_may_overlap(tensor, &layout, &view));
+  return tl_hand_over(check_hosts_memory(tensor, view), view, result);
 }

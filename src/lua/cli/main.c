@@ -1,27 +1,23 @@
 /* The tlua program: lua5.4's steps, in lua5.4's order, in a state that has the tensor library. */
-#include "call.h"
+#include "editor.h"
 #include "options.h"
-#include "prompt.h"
-#include "state.h"
 
 #include <lauxlib.h>
-#include <lualib.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tlua/lua.h>
 #include <unistd.h>
 
 /* Each run_ function gives a Lua status, and leaves the message on the stack if it failed. */
 
 static int run_text(lua_State *L, const char *code, const char *chunk_name) {
   int status = luaL_loadbuffer(L, code, strlen(code), chunk_name);
-  return status == LUA_OK ? cli_call(L, 0, 0) : status;
+  return status == LUA_OK ? tl_lua_pcall_with_ctrl_c(L, 0, 0) : status;
 }
 
 /* A NULL path is the standard input. */
 static int run_file(lua_State *L, const char *path) {
   int status = luaL_loadfile(L, path);
-  return status == LUA_OK ? cli_call(L, 0, 0) : status;
+  return status == LUA_OK ? tl_lua_pcall_with_ctrl_c(L, 0, 0) : status;
 }
 
 static int run_init_variable(lua_State *L) {
@@ -37,7 +33,7 @@ static int run_require(lua_State *L, const char *request) {
   const char *global = lua_pushlstring(L, request, name_length);
   lua_getglobal(L, "require");
   lua_pushstring(L, request[name_length] == '=' ? request + name_length + 1 : request);
-  int status = cli_call(L, 1, 1);
+  int status = tl_lua_pcall_with_ctrl_c(L, 1, 1);
   if (status != LUA_OK) return status;
   lua_setglobal(L, global);
   lua_pop(L, 1);
@@ -71,24 +67,18 @@ static int push_script_arguments(lua_State *L) {
 
 static int run_script(lua_State *L, const cli_options *options) {
   int status = luaL_loadfile(L, options->script_is_stdin ? NULL : options->words[options->script]);
-  return status == LUA_OK ? cli_call(L, push_script_arguments(L), 0) : status;
+  return status == LUA_OK ? tl_lua_pcall_with_ctrl_c(L, push_script_arguments(L), 0) : status;
 }
 
-static int run_standard_input(lua_State *L) {
-  if (!isatty(STDIN_FILENO)) return run_file(L, NULL);
-  cli_print_version();
-  cli_prompt(L);
-  return LUA_OK;
+static bool has_work(const cli_options *options) {
+  return options->script || options->executes || options->banner;
 }
 
 static int run_command_line(lua_State *L, const cli_options *options) {
   int status = options->no_environment ? LUA_OK : run_init_variable(L);
   if (status == LUA_OK) status = run_options(L, options->words);
   if (status == LUA_OK && options->script) status = run_script(L, options);
-  if (status != LUA_OK) return status;
-  if (options->interactive) cli_prompt(L);
-  bool had_work = options->script || options->executes || options->banner;
-  return had_work ? LUA_OK : run_standard_input(L);
+  return status != LUA_OK || has_work(options) ? status : run_file(L, NULL);
 }
 
 static void set_arg_table(lua_State *L, const cli_options *options) {
@@ -100,49 +90,29 @@ static void set_arg_table(lua_State *L, const cli_options *options) {
   lua_setglobal(L, "arg");
 }
 
-/* With the preload entry, code that clears package.loaded still gets this copy of the engine. */
-static void open_tlua(lua_State *L) {
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  lua_pushcfunction(L, luaopen_tlua);
-  lua_setfield(L, -2, "tlua");
-  lua_pop(L, 1);
-  luaL_requiref(L, "tlua", luaopen_tlua, false);
-  lua_setglobal(L, "tl");
-}
-
-/* Nothing made here is garbage, so collecting would only slow the start. */
-static void prepare_state(lua_State *L, const cli_options *options) {
-  luaL_checkversion(L);
-  lua_gc(L, LUA_GCSTOP);
-  if (options->no_environment) {
-    lua_pushboolean(L, true);
-    lua_setfield(L, LUA_REGISTRYINDEX, "LUA_NOENV"); /* read by the package library */
-  }
-  luaL_openlibs(L);
-  open_tlua(L);
-  set_arg_table(L, options);
-  lua_gc(L, LUA_GCRESTART);
-  lua_gc(L, LUA_GCGEN, 0, 0);
-}
-
 static int protected_main(lua_State *L) {
   const cli_options *options = lua_touserdata(L, 1);
-  prepare_state(L, options);
+  set_arg_table(L, options);
   return run_command_line(L, options) == LUA_OK ? 0 : lua_error(L);
 }
 
-static bool interpret(cli_options *options, const char *program) {
-  if (options->banner) cli_print_version();
-  lua_State *L = cli_new_state();
-  if (!L) {
-    fprintf(stderr, "%s: not enough memory to start\n", program);
-    return false;
-  }
+/* Gives the message of a failure, or NULL. */
+static const char *run_all(lua_State *L, cli_options *options) {
   lua_pushcfunction(L, protected_main);
   lua_pushlightuserdata(L, options);
-  bool succeeded = cli_report(L, lua_pcall(L, 1, 0, 0), program);
-  lua_close(L);
-  return succeeded;
+  if (lua_pcall(L, 1, 0, 0) != LUA_OK)
+    return lua_isstring(L, -1) ? lua_tostring(L, -1) : "(error object is not a string)";
+  return options->interactive && cli_prompt(L) ? tl_last_error() : NULL;
+}
+
+static bool interpret(cli_options *options, const char *program) {
+  if (!has_work(options) && isatty(STDIN_FILENO)) options->interactive = options->banner = true;
+  if (options->banner) cli_print_version();
+  lua_State *L = tl_lua_new(&(tl_lua_options){.ignores_environment = options->no_environment});
+  const char *failure = L ? run_all(L, options) : tl_last_error();
+  if (failure) fprintf(stderr, "%s: %s\n", program, failure);
+  if (L) lua_close(L);
+  return !failure;
 }
 
 static void explain_mistake(cli_option mistake, const char *program) {

@@ -84,7 +84,9 @@ void cli_print_usage(FILE *stream, const char *program) {
           "  LUA_INIT     code, or @file, to run first; LUA_INIT_5_4 takes precedence\n"
           "  TLUA_THREADS how many threads to compute on\n"
           "  TLUA_ISA     the instruction set: baseline, avx2, avx512 or neon\n"
-          "  TLUA_FUSE    0 runs each step at once\n",
+          "  TLUA_FUSE    0 runs each step at once\n"
+          "  TLUA_HISTORY the prompt's history, in place of ~/.tlua_history; empty keeps none\n"
+          "  NO_COLOR     turns the prompt's colours off\n",
           program);
 }
 

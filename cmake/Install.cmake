@@ -1,0 +1,54 @@
+# Installs a tree that can be moved, and lets CPack make a .deb of it. LuaRocks takes only the module.
+
+if(TLUA_ROCK_DIR)
+  install(TARGETS tlua_module LIBRARY DESTINATION "${TLUA_ROCK_DIR}")
+  return()
+endif()
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tlua)
+set_target_properties(tlua_lua PROPERTIES INSTALL_RPATH $ORIGIN)
+
+install(TARGETS tlua_cli)
+install(TARGETS tlua_module LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/lua/5.4)
+install(TARGETS tlua_core tlua_lua tlua_core_static tlua_lua_static EXPORT tlua)
+install(DIRECTORY include/tlua TYPE INCLUDE)
+install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
+install(FILES README.md TYPE DOC)
+install(FILES docs/tlua.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+install(EXPORT tlua NAMESPACE tlua:: FILE tluaTargets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(tluaConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/tluaConfig.cmake cmake/Dependencies.cmake
+  "${PROJECT_BINARY_DIR}/tluaConfigVersion.cmake" DESTINATION ${package_dir})
+
+file(RELATIVE_PATH up_to_headers "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+foreach(name tlua tlua-core)
+  configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+# The program writes the type definitions from its own help, so a cross build has none.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(types "${PROJECT_BINARY_DIR}/types/tlua.lua")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/types")
+  add_custom_command(OUTPUT "${types}" DEPENDS tlua_cli cmake/write_types.lua VERBATIM
+    COMMAND tlua_cli -E "${PROJECT_SOURCE_DIR}/cmake/write_types.lua" "${types}")
+  add_custom_target(tlua_types ALL DEPENDS "${types}")
+  install(FILES "${types}" DESTINATION ${CMAKE_INSTALL_DATADIR}/tlua/types)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The tlua project")
+  set(CPACK_PACKAGE_DESCRIPTION "Strided views, broadcasting and fused CPU and CUDA kernels behind Lua's
+operators: the tlua program, the module for lua5.4, and the libraries for C hosts.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION interpreters)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liblua5.4-dev, libsleef-dev")
+  include(CPack)
+endif()

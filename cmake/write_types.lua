@@ -1,0 +1,109 @@
+-- Writes definitions for the Lua language server, from what tl.help says: tlua write_types.lua FILE
+--
+-- Lists can be spread and options can come anywhere in them, so every function also takes `...`.
+
+local HEAD = [[
+---@meta tlua
+
+---@alias tlua.Values tlua.Tensor|number|boolean|table
+
+---@class tlua.Stream
+---@field run fun(self: tlua.Stream, fn: function, ...: any): ...
+---@field wait fun(self: tlua.Stream, other: tlua.Event|tlua.Stream): tlua.Stream
+---@field event fun(self: tlua.Stream): tlua.Event
+---@field sync fun(self: tlua.Stream): tlua.Stream
+---@field done fun(self: tlua.Stream): boolean
+
+---@class tlua.Event
+---@field since fun(self: tlua.Event, earlier: tlua.Event): number
+---@field sync fun(self: tlua.Event): tlua.Event
+---@field done fun(self: tlua.Event): boolean
+
+---@class tlua.Tensor
+---@field [integer|string|table] any
+---@operator len: integer
+---@operator unm: tlua.Tensor
+---@operator bnot: tlua.Tensor]]
+
+local MIDDLE = [[
+local Tensor = {}
+
+---@class tlua
+---@field newaxis string
+---@field ellipsis string
+tl = {}
+
+tl.cuda = {}]]
+
+local RESULTS = {tensor = "tlua.Tensor", tensors = "tlua.Tensor[]", list = "any[]", reason = "string?",
+  iterator = "fun(): any, ...integer", stream = "tlua.Stream", event = "tlua.Event"}
+
+local PARAMETERS = {}
+for kind, names in pairs {
+  ["tlua.Values"] = "t a values", ["tlua.Values?"] = "b c", ["number|boolean"] = "value",
+  ["number|table"] = "shape positions strides axes axis axis2 parts from to first last step size "
+    .. "count rows columns k offset seed limit",
+  string = "bytes", ["string|table"] = "dtype device", ["function"] = "fn", boolean = "enabled",
+  ["table|tlua.Tensor"] = "vectors", table = "shapes", any = "anything",
+} do
+  for name in names:gmatch("%S+") do PARAMETERS[name] = kind end
+end
+
+---@param name string
+---@return string signature, string comment
+local function help_for(name)
+  local signature, rest = tl.help(name):match("^([^\n]*)\n(.*)$")
+  assert(signature and signature:find("^tl?%."), "there is no help for " .. name)
+  return signature, ("--- `%s`\n---\n%s"):format(signature, rest:gsub("  ([^\n]*)", "--- %1"))
+end
+
+--- Parameters after an optional one are optional too.
+---@param name string
+---@param is_method boolean
+---@return string
+local function definition(name, is_method)
+  local signature, comment = help_for(name)
+  local lines, names, mark = {comment}, {}, ""
+  local listed = signature:match("%b()"):gsub("%b{}", "")
+  for bracket, parameter in listed:gmatch("(%[?)([%w_]+)") do
+    local kind = assert(PARAMETERS[parameter], "no type for the parameter " .. parameter)
+    if bracket == "[" and name ~= "range" or parameter == "last" then mark = "?" end
+    names[#names + 1] = parameter
+    if #names > 1 or not is_method then
+      lines[#lines + 1] = ("---@param %s%s %s"):format(parameter, mark, kind)
+    end
+  end
+  names[#names + 1] = "..."
+  lines[#lines + 1] = "---@param ... any"
+  for result in (signature:match("%-> (.*)") or ""):gmatch("%w+") do
+    lines[#lines + 1] = "---@return " .. (RESULTS[result] or result)
+  end
+  lines[#lines + 1] = ("function %s%s(%s) end"):format(is_method and "Tensor:" or "tl.", name,
+    table.concat(names, ", ", is_method and 2 or 1))
+  return table.concat(lines, "\n")
+end
+
+local parts = {HEAD}
+for event in ("add sub mul div idiv mod pow band bor bxor shl shr"):gmatch("%S+") do
+  parts[#parts + 1] = ("---@operator %s(tlua.Values): tlua.Tensor"):format(event)
+end
+for name in tl.help():match("^Properties(.-)\n%u"):gmatch("%S+") do
+  local result = help_for(name):match("%-> (%w+)")
+  parts[#parts + 1] = ("---@field %s %s"):format(name, RESULTS[result] or result)
+end
+parts[#parts + 1] = MIDDLE
+
+local names, tensor = {}, tl.tensor {1}
+for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda} do
+  for name, value in pairs(functions) do
+    if type(value) == "function" then names[#names + 1] = prefix .. name end
+  end
+end
+table.sort(names)
+for _, name in ipairs(names) do
+  parts[#parts + 1] = "\n" .. definition(name, false)
+  if tl[name] and tensor[name] then parts[#parts + 1] = "\n" .. definition(name, true) end
+end
+
+local file <close> = assert(io.open(arg[1], "w"))
+assert(file:write(table.concat(parts, "\n"), "\n\nreturn tl\n"))

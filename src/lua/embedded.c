@@ -1,0 +1,87 @@
+/* Loads the embedded modules, which no script can reach. */
+#include "embedded.h"
+#include "module.h"
+
+#include <tlua/lua.h>
+
+#include <string.h>
+
+static int list_ops(lua_State *L) {
+  const tl_op *op;
+  tlua_add_new_ops(L);
+  lua_newtable(L);
+  for (int index = 0; (op = tl_op_at(index)); index++) {
+    lua_createtable(L, 0, 2);
+    lua_pushinteger(L, tl_op_arity(op));
+    lua_setfield(L, -2, "arity");
+    lua_pushstring(L, tl_op_help(op));
+    lua_setfield(L, -2, "help");
+    lua_setfield(L, -2, tl_op_name(op));
+  }
+  return 1;
+}
+
+/* What they need of the binding, and cannot get from its module. */
+static void push_native(lua_State *L) {
+  lua_newtable(L);
+  lua_pushcfunction(L, list_ops);
+  lua_setfield(L, -2, "ops");
+  tlua_push_kept(L, TLUA_METHODS);
+  lua_setfield(L, -2, "members");
+}
+
+static void run_module(lua_State *L, const char *name) {
+  int index = 0;
+  while (index < tlua_lib_count && strcmp(name, tlua_lib_names[index]) != 0) index++;
+  if (index == tlua_lib_count) luaL_error(L, "tlua has no part named %s", name);
+  const char *text = tlua_lib_texts[index];
+  if (luaL_loadbufferx(L, text, strlen(text), lua_pushfstring(L, "=tlua %s", name), "t"))
+    lua_error(L);
+  lua_remove(L, -2);
+  tlua_push_kept(L, TLUA_ENVIRONMENT);
+  lua_setupvalue(L, -2, 1);
+  lua_call(L, 0, 1);
+}
+
+/* The environment keeps each under its name, which has a dot and so is no variable's. */
+void tlua_push_embedded(lua_State *L, const char *name) {
+  tlua_push_kept(L, TLUA_ENVIRONMENT);
+  if (lua_getfield(L, -1, name) == LUA_TNIL) {
+    lua_pop(L, 1);
+    if (strcmp(name, "lib.native") == 0)
+      push_native(L);
+    else
+      run_module(L, name);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, name);
+  }
+  lua_remove(L, -2);
+}
+
+static int require_embedded(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  if (strcmp(name, "tlua") == 0) return luaopen_tlua(L);
+  tlua_push_embedded(L, name);
+  return 1;
+}
+
+void tlua_push_environment(lua_State *L) {
+  enum { STANDARD_GLOBALS = 40 };
+  lua_createtable(L, 0, STANDARD_GLOBALS);
+  lua_pushglobaltable(L);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    /* Lua's own libraries and functions, and nothing that a script would expect to be collected. */
+    bool is_standard = lua_iscfunction(L, -1);
+    const char *name = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
+    for (const char *const *library =
+             (const char *const[]){"_G", "coroutine", "math", "string", "table", "utf8", NULL};
+         *library; library++)
+      is_standard |= strcmp(name, *library) == 0;
+    if (!is_standard || !name[0]) continue;
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -5, name);
+  }
+  lua_pop(L, 1);
+  lua_pushcfunction(L, require_embedded);
+  lua_setfield(L, -2, "require");
+}

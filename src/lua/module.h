@@ -1,0 +1,16 @@
+/* What the rest of the binding asks of the module, outside a call of one of its functions. */
+#ifndef TLUA_MODULE_H
+#define TLUA_MODULE_H
+
+#include "state.h"
+
+/* Pushes the state's userdata, and opens the module first if need be. */
+tlua_state *tlua_push_state(lua_State *L);
+
+/* Pushes one of the state's user values. */
+void tlua_push_kept(lua_State *L, int which);
+
+/* Adds the ops that hosts have registered since it last did. */
+void tlua_add_new_ops(lua_State *L);
+
+#endif
