@@ -5,7 +5,7 @@
 local HEAD = [[
 ---@meta tlua
 
----@alias tlua.Values tlua.Tensor|number|boolean|table
+---@alias tlua.Values userdata|number|boolean|table
 
 ---@class tlua.Stream
 ---@field run fun(self: tlua.Stream, fn: function, ...: any): ...
@@ -19,7 +19,7 @@ local HEAD = [[
 ---@field sync fun(self: tlua.Event): tlua.Event
 ---@field done fun(self: tlua.Event): boolean
 
----@class tlua.Tensor
+---@class tlua.Tensor: userdata
 ---@field [integer|string|table] any
 ---@operator len: integer
 ---@operator unm: tlua.Tensor
@@ -35,8 +35,9 @@ tl = {}
 
 tl.cuda = {}]]
 
-local RESULTS = {tensor = "tlua.Tensor", tensors = "tlua.Tensor[]", list = "any[]", reason = "string?",
-  iterator = "fun(): any, ...integer", stream = "tlua.Stream", event = "tlua.Event"}
+local RESULTS = {tensor = "tlua.Tensor", tensors = "tlua.Tensor[]", list = "any[]",
+  reason = "string?", iterator = "fun(): any, ...integer",
+  stream = "tlua.Stream", event = "tlua.Event"}
 
 local PARAMETERS = {}
 for kind, names in pairs {
@@ -44,7 +45,7 @@ for kind, names in pairs {
   ["number|table"] = "shape positions strides axes axis axis2 parts from to first last step size "
     .. "count rows columns k offset seed limit",
   string = "bytes", ["string|table"] = "dtype device", ["function"] = "fn", boolean = "enabled",
-  ["table|tlua.Tensor"] = "vectors", table = "shapes", any = "anything",
+  ["table|userdata"] = "vectors", table = "shapes", any = "anything",
 } do
   for name in names:gmatch("%S+") do PARAMETERS[name] = kind end
 end

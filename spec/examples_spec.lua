@@ -176,7 +176,9 @@ describe("the n-body example", function()
 end)
 
 describe("the example host", function()
-  local function host(name, ...) return process.run {process.module_dir .. "/examples/" .. name, ...} end
+  local function host(name, ...)
+    return process.run {process.module_dir .. "/examples/" .. name, ...}
+  end
 
   it("that is smallest has its array scaled", function()
     assert.same({status = 0, stdout = "0.25 -1 0.5\n", stderr = ""}, host("smallest_host"))

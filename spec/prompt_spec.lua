@@ -43,7 +43,8 @@ describe_cases("a local", {
     "local n = 0; function up() n = n + 1 end\nup()\nn = n + 10\nup()\nn\n", "12\n"},
   {"that is declared again is a new one",
     "local n = 1\nfunction old() return n end\nlocal n = n + 1\nn, old()\n", "2\t1\n"},
-  {"may be a function", "local function f(n) return n > 0 and n * f(n - 1) or 1 end\nf(5)\n", "120\n"},
+  {"may be a function",
+    "local function f(n) return n > 0 and n * f(n - 1) or 1 end\nf(5)\n", "120\n"},
   {"may be a constant", "local k <const> = 5\nk + 1\n", "6\n"},
   {"of an inner block does not last", "do local x <const> = 1 end -- local\nx = 2\n_G.x\n", "2\n"},
   {"before a return is fine", "local x = 2 return x\n", "2\n"},
@@ -57,7 +58,8 @@ describe("locals", function()
   end)
 
   it("leave line numbers alone", function()
-    assert.matches("^stdin:2: 1\n", (select(2, enter("local x = 1\ndo local y = x\nerror(y .. '') end\n"))))
+    local _, errors = enter("local x = 1\ndo local y = x\nerror(y .. '') end\n")
+    assert.matches("^stdin:2: 1\n", errors)
   end)
 end)
 
@@ -71,11 +73,13 @@ describe_cases("memory", {
 })
 
 describe_cases("a table", {
-  {"shows its list, then its keys in order", "{3, 'a\\n', z = true, b = {}, [10] = 1.5, ['end'] = 1}\n",
+  {"shows its list, then its keys in order",
+    "{3, 'a\\n', z = true, b = {}, [10] = 1.5, ['end'] = 1}\n",
     '{3, "a\\n", [10] = 1.5, b = {}, ["end"] = 1, z = true}\n'},
   {"takes a line for each field when it is long",
     "{name = ('x'):rep(50), inner = {1, 2}, other = ('y'):rep(20)}\n",
-    '{\n  inner = {1, 2},\n  name = "' .. ("x"):rep(50) .. '",\n  other = "' .. ("y"):rep(20) .. '",\n}\n'},
+    '{\n  inner = {1, 2},\n  name = "' .. ("x"):rep(50)
+      .. '",\n  other = "' .. ("y"):rep(20) .. '",\n}\n'},
   {"sums up the tensors in it", "{tl.range(2), tl.zeros(3, 4)}\n",
     "{<{1, 2} int64 {2}>, <float64 {3, 4}>}\n"},
   {"may hold itself", "t = {} t.own = t\nt\n", "{own = <cycle>}\n"},
@@ -91,7 +95,8 @@ describe("a large table", function()
   end)
 
   it("stays short however its parts are shared", function()
-    local text = enter("t = {} for _ = 1, 30 do local u = {} for i = 1, 90 do u[i] = t end t = u end\nt\n")
+    local text = enter("t = {} for _ = 1, 30 do "
+      .. "local u = {} for i = 1, 90 do u[i] = t end t = u end\nt\n")
     assert.is_true(#text < 100000)
   end)
 end)

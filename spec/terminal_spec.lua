@@ -164,7 +164,8 @@ describe("a paste", function()
 
   it("is one chunk, tabs and continued lines included", function()
     local terminal <close> = open()
-    assert.equal("7\n", terminal:enter(marked("local x =\ttl.range(3)\n\t:sum()\n  + 1\nprint(x)\n")))
+    local text = "local x =\ttl.range(3)\n\t:sum()\n  + 1\nprint(x)\n"
+    assert.equal("7\n", terminal:enter(marked(text)))
   end)
 
   it("with bare expressions runs line by line, until one fails", function()
@@ -220,7 +221,8 @@ describe("Ctrl-C", function()
 
   it("a second time gets past pcall", function()
     local terminal <close> = open()
-    terminal:type("while true do pcall(function() print('st' .. 'arted') while true do end end) end\r")
+    terminal:type("while true do pcall(function() "
+      .. "print('st' .. 'arted') while true do end end) end\r")
     for _ = 1, 2 do
       terminal:await("started")
       terminal:type(CTRL_C)

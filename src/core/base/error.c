@@ -4,19 +4,19 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char message[2048];
+static _Thread_local char last[2048];
 
-const char *tl_last_error(void) { return message; }
+const char *tl_last_error(void) { return last; }
 
 void tl_set_error(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
+  vsnprintf(last, sizeof last, format, arguments);
   va_end(arguments);
 }
 
-tl_status tl_set_last_error(tl_status status, const char *text) {
-  if (text != message) tl_set_error("%s", text);
+tl_status tl_set_last_error(tl_status status, const char *message) {
+  if (message != last) tl_set_error("%s", message);
   return status;
 }
 

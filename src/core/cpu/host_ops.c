@@ -14,8 +14,8 @@ static void run_host_loop(void *out, const void *a, const void *b, const void *c
   size_t width = (size_t)tl_width(dtype), piece = count;
   const void *in[TL_MAX_OPERANDS] = {a, b, c};
   alignas(64) tl_element spread[TL_MAX_OPERANDS][PIECE];
-  for (int i = 0; i < op->arity; i++) {
-    if (!(flags >> i & 1)) continue;
+  for (int i = 0; i < TL_MAX_OPERANDS; i++) {
+    if (i >= op->arity || !(flags >> i & 1)) continue;
     piece = (size_t)tl_min((int64_t)count, PIECE);
     tl_cpu->fill(spread[i], piece * width, in[i], width);
     in[i] = spread[i];
@@ -23,8 +23,8 @@ static void run_host_loop(void *out, const void *a, const void *b, const void *c
   for (size_t done = 0; done < count; done += piece) {
     piece = (size_t)tl_min((int64_t)piece, (int64_t)(count - done));
     op->forms[dtype].loop((char *)out + done * width, in, piece, op->context);
-    for (int i = 0; i < op->arity; i++)
-      if (!(flags >> i & 1)) in[i] = (const char *)in[i] + piece * width;
+    for (int i = 0; i < TL_MAX_OPERANDS; i++)
+      if (i < op->arity && !(flags >> i & 1)) in[i] = (const char *)in[i] + piece * width;
   }
 }
 

@@ -60,14 +60,17 @@ static tl_status take_from_pool(tl_gpu *gpu, tl_block *block) {
 }
 
 static tl_status new_block(tl_gpu *gpu, size_t capacity, tl_block **made) {
-  tl_block *block = *made = calloc(1, sizeof *block);
+  tl_block *block = calloc(1, sizeof *block);
   if (!block) return tl_fail(TL_NO_MEMORY, "out of memory");
   block->capacity = capacity;
   if (gpu->cached > gpu->live + LEAST_CACHED) empty_lists(gpu);
   tl_status status = take_from_pool(gpu, block);
   if (status == TL_NO_MEMORY && (status = tl_trim_device(gpu)) == TL_OK)
     status = take_from_pool(gpu, block);
-  if (status) free(block);
+  if (status)
+    free(block);
+  else
+    *made = block;
   if (status != TL_NO_MEMORY) return status;
   tl_cuda.cuMemPoolTrimTo(gpu->pool, 0); /* in case it kept what it could get */
   return tl_fail(status, "out of memory: %s has no room for %s more, with %s in use",
@@ -84,7 +87,8 @@ tl_status tl_gpu_allocate(tl_storage *storage) {
   pthread_mutex_unlock(&gpu->lock);
   if (!block) {
     TL_TRY(tl_enter(gpu));
-    TL_TRY(tl_leave(gpu, new_block(gpu, capacity, &block)));
+    tl_status status = tl_leave(gpu, new_block(gpu, capacity, &block));
+    if (!block) return status;
   }
   size_t live = atomic_fetch_add(&gpu->live, storage->bytes) + storage->bytes;
   if (live > gpu->peak) gpu->peak = live;

@@ -66,7 +66,9 @@ return function(variables)
     local is_whole, bytes = pcall(bytes_of, row.value)
     if is_whole then row.bytes, rows[#rows + 1] = bytes, row end
   end
-  table.sort(rows, function(a, b) return a.bytes > b.bytes or a.bytes == b.bytes and a.path < b.path end)
+  table.sort(rows, function(a, b)
+    return a.bytes > b.bytes or a.bytes == b.bytes and a.path < b.path
+  end)
   local shown = {table.unpack(rows, 1, math.min(#rows, MOST_ROWS))}
   for _, row in ipairs(shown) do
     widths = {math.max(widths[1], #row.path), math.max(widths[2], #inspect.summary(row.value))}

@@ -33,7 +33,8 @@ end
 ---@return table<any, any>
 local function fields_after(path, variables)
   local chain = path:reverse():match("^[%w_.%[%]]*"):reverse()
-  if not chain:find("^[%a_]") or path:sub(-#chain - 1, -#chain - 1) == ":" then return native.members end
+  local follows_colon = path:sub(-#chain - 1, -#chain - 1) == ":"
+  if follows_colon or not chain:find("^[%a_]") then return native.members end
   local fields = variables
   for word in chain:gmatch("[%w_]+") do
     if fields == native.members then return fields end
@@ -58,7 +59,7 @@ local function open_string(text)
   return quote and text:sub(start + 1)
 end
 
---- File names go into a string as its text, so those that would end it or need escapes are left out.
+--- File names go into a string as its text, so those that would need escapes are left out.
 ---@param typed string
 ---@param list fun(folder: string): string[]
 ---@return string[], string

@@ -86,7 +86,8 @@ local function overview()
       for name in pairs(native.ops()) do names[#names + 1] = name end
       table.sort(names)
     end
-    lines[#lines + 1] = ("%-12s"):format(group[1]) .. wrapped(table.concat(names, " "), (" "):rep(12))
+    local list = wrapped(table.concat(names, " "), (" "):rep(12))
+    lines[#lines + 1] = ("%-12s%s"):format(group[1], list)
   end
   return table.concat(lines, "\n") .. [[
 

@@ -4,7 +4,7 @@ local tl = require "tlua"
 
 local inspect = {}
 
-local MOST_ITEMS, DEEPEST, LONGEST_STRING, MOST_INLINE = 100, 5, 200, 8
+local MOST_ITEMS, DEEPEST, LONGEST_STRING, MOST_INLINE, ROOM_FOR_KEY = 100, 5, 200, 8, 12
 
 --- Of all the items in one value, so that shared or nested tables cannot multiply the work.
 local MOST_IN_ALL = 2000
@@ -82,7 +82,8 @@ end
 ---@return string
 local function braced(items, fills, indent, width)
   local line = table.concat(items, ", ")
-  if not line:find("\n") and #indent + width_of(line) + 12 <= width then return "{" .. line .. "}" end
+  local fits = not line:find("\n") and #indent + width_of(line) + ROOM_FOR_KEY <= width
+  if fits then return "{" .. line .. "}" end
   local lines = {}
   for _, item in ipairs(items) do
     local joined = fills and lines[1] and lines[#lines] .. " " .. item .. ","
@@ -110,13 +111,16 @@ local function show_table(object, layout, depth)
   layout.open[object], layout.room = true, layout.room - #keys
   for i, key in ipairs(keys) do
     local value = rawget(object, key)
-    local label = i <= listed and "" or type(key) == "string" and inspect.is_name(key) and key .. " = "
+    local is_name = type(key) == "string" and inspect.is_name(key)
+    local label = i <= listed and "" or is_name and key .. " = "
       or "[" .. show(key, layout, DEEPEST) .. "] = "
     items[i] = label .. show(value, layout, depth + 1)
     fills = fills and type(value) ~= "table" and type(value) ~= "userdata"
   end
   layout.open[object] = nil
-  if count > #keys then items[#items + 1] = layout.paint("faint", ("... %d more"):format(count - #keys)) end
+  if count > #keys then
+    items[#items + 1] = layout.paint("faint", ("... %d more"):format(count - #keys))
+  end
   return braced(items, fills, ("  "):rep(depth), layout.width)
 end
 
@@ -130,7 +134,9 @@ end
 ---@param tensor tlua.Tensor
 ---@return string
 local function show_inner_tensor(tensor)
-  local is_whole, is_small = pcall(function() return tensor.ndim <= 1 and tensor.size <= MOST_INLINE end)
+  local is_whole, is_small = pcall(function()
+    return tensor.ndim <= 1 and tensor.size <= MOST_INLINE
+  end)
   return is_whole and is_small and tostring(tensor):gsub("%s+", " ") or inspect.summary(tensor)
 end
 
@@ -142,7 +148,7 @@ function show(value, layout, depth)
     return layout.paint("tensor", "<" .. show_inner_tensor(value) .. ">")
   end
   local text = tostring(value)
-  if kind == "number" or kind == "boolean" or kind == "nil" then return layout.paint("number", text) end
+  if kind == "number" or value == true or not value then return layout.paint("number", text) end
   local values, footer = text:match("^(.*)  (%w+ {.*)$")
   return tl.is_tensor(value) and values and values .. "  " .. layout.paint("faint", footer) or text
 end

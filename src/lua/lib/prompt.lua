@@ -1,5 +1,5 @@
--- The prompt's session: it reads entries, and shows what they give. An entry is one line, or as many
--- as it takes to finish an expression or a statement. prompt.c runs the loop.
+-- The prompt's session: it reads entries, and shows what they give. An entry is one line, or as
+-- many as it takes to finish an expression or a statement. prompt.c runs the loop.
 
 local inspect = require "lib.inspect"
 local new_scope = require "lib.scope"
@@ -180,7 +180,8 @@ end
 ---@param system System
 ---@return table<string, function>
 return function(system)
-  local session = setmetatable({system = system, scope = new_scope(system.debug), waiting = {}}, Session)
+  local session = setmetatable({system = system, waiting = {}}, Session)
+  session.scope = new_scope(system.debug)
   watch_coroutines(system)
   if system.terminal("stdout") then session:say("Type ? for help.") end
   return {

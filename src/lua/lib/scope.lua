@@ -1,8 +1,8 @@
 -- Compiles the prompt's entries, so that a local of one is still a local in the next.
 --
--- An entry that declares locals is made to end with a closure that mentions each of its names. Those
--- that turn out to be upvalues are its locals. A later entry is compiled inside declarations of the
--- same names, and its upvalues are joined to that closure's, so functions go on sharing them.
+-- An entry that declares locals is made to end with a closure that mentions each of its names.
+-- Those that turn out to be upvalues are its locals. A later entry is compiled inside declarations
+-- of the same names, and its upvalues are joined to that closure's, so functions still share them.
 
 local is_name = require("lib.inspect").is_name
 
@@ -48,12 +48,14 @@ end
 local function ending_for(code, names)
   local copies, mentions = {}, {}
   for i, name in ipairs(names) do
-    if code:find("%f[%w_]" .. name .. "%s*<%s*const") and not load(code .. "\n;" .. name .. " = 1") then
+    local may_be_constant = code:find("%f[%w_]" .. name .. "%s*<%s*const")
+    if may_be_constant and not load(code .. "\n;" .. name .. " = 1") then
       copies[#copies + 1] = ("local %s = %s"):format(name, name)
     end
     mentions[i] = ("do local _ = %s end"):format(name)
   end
-  return ("\n;%s %s(function() %s end)"):format(table.concat(copies, " "), KEEP, table.concat(mentions, " "))
+  return ("\n;%s %s(function() %s end)"):format(table.concat(copies, " "), KEEP,
+    table.concat(mentions, " "))
 end
 
 ---@param chunk function
