@@ -21,6 +21,7 @@ describe_cases("the prompt", {
   {"prints the values of an expression", "1 + 1\nnil, 'a'\n=3\n", "2\nnil\ta\n3\n"},
   {"prints nothing for a statement", "x = 1\n\n-- remark\nprint(x)\n", "1\n"},
   {"is silenced by a final semicolon", "1 + 1;\nmath.abs(-3) ; \n_\nx = 1;\n", "3\n"},
+  {"minds no remark when it looks for one", "1; -- quiet\n2 -- loud;\n", "2\n"},
   {"waits for the end of a statement", "for i = 1, 2 do -- remark\nprint(i)\nend\n", "1\n2\n"},
   {"waits for the end of an expression", "1 +\n2\nmath.max(4,\n5)\n", "3\n5\n"},
   {"keeps the newlines of a long string", "s = [[a\n\nb]]\ns\n", "a\n\nb\n"},
@@ -144,6 +145,12 @@ describe("an error", function()
 
   it("is reported for an entry that the end of the input cuts short", function()
     assert.same({"", "stdin:1: 'end' expected near <eof>\n"}, {enter("if true then\n")})
+  end)
+
+  it("in the prompt's own code is survived", function()
+    local output, errors = enter("tl.clock, string.format = nil\n?\n1\n")
+    assert.equal("1\n", output)
+    assert.matches("format", errors)
   end)
 
   it("in printing a value is survived", function()

@@ -55,7 +55,18 @@ describe("the prompt", function()
     assert.matches("^tlua %d.*Type %? for help", terminal.banner)
     assert.equal("42\n", terminal:enter("6 * 7"))
     terminal:type(CTRL_D)
-    assert.equal(0, terminal.pty:wait())
+    repeat until not terminal.pty:read()
+    assert.equal(0, terminal.pty:kill())
+  end)
+
+  it("asks for marked pastes again when it is continued", function()
+    local terminal <close> = open()
+    local id = terminal:enter("io.open('/proc/self/stat'):read('n')"):match("%d+")
+    terminal:type("1")
+    terminal:await("1")
+    process.run {"sh", "-c", "kill -CONT " .. id}
+    terminal:await("\27%[%?2004h")
+    assert.equal("12\n", terminal:enter("2"))
   end)
 
   it("edits a line, in any alphabet", function()
@@ -162,17 +173,19 @@ end)
 describe("a paste", function()
   local function marked(text) return "\27[200~" .. text:gsub("\n", "\r") .. "\27[201~" end
 
-  it("is one chunk, tabs and continued lines included", function()
+  it("keeps its tabs, and its continued lines whole", function()
     local terminal <close> = open()
     local text = "local x =\ttl.range(3)\n\t:sum()\n  + 1\nprint(x)\n"
     assert.equal("7\n", terminal:enter(marked(text)))
   end)
 
-  it("with bare expressions runs line by line, until one fails", function()
+  it("runs entry by entry, until one fails", function()
     local terminal <close> = open()
     assert.equal("1\n2\n", terminal:enter(marked("x = 1\nx\nif x then\n  x = 2\nend\nx")))
     assert.matches("^2\nstdin:1: no\n", terminal:enter(marked("x\nerror('no')\nx = 3")))
     assert.equal("2\n", terminal:enter("x"))
+    terminal:enter(marked("?clip\nlocal a = 5\nlocal b = nope()"))
+    assert.equal("5\n", terminal:enter("a"))
   end)
 
   it("that is not marked keeps its tabs from completing", function()

@@ -18,7 +18,7 @@ struct DLManagedTensor;
 
 /* These share the tensor, as tl_share does. Any thread may call the deleter, once the receiver's
  * work on the memory has ended. The legacy form cannot mark a tensor read-only, so it refuses one.
- */
+ * Some receivers cannot take negative strides, and need a clone. */
 tl_status tl_to_dlpack(const tl_tensor *tensor, void *stream,
                        struct DLManagedTensorVersioned **result);
 tl_status tl_to_dlpack_legacy(const tl_tensor *tensor, void *stream,

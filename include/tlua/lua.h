@@ -1,5 +1,4 @@
-/* The Lua 5.4 binding of the tlua engine. Include Lua's own headers too for lua_close and the rest.
- */
+/* The Lua 5.4 binding of the tlua engine. For lua_close and the rest, include Lua's own. */
 #ifndef TLUA_LUA_H
 #define TLUA_LUA_H
 
@@ -45,7 +44,8 @@ typedef struct {
 struct lua_State *tl_lua_new(const tl_lua_options *options);
 
 /* ---- Running scripts, in either kind of state. These never raise, and leave the stack as it was.
- * A script's error is TL_SCRIPT_ERROR, with its traceback in tl_last_error ---- */
+ * A script's error is TL_SCRIPT_ERROR, with its traceback in tl_last_error; it is TL_INTERRUPTED
+ * while the state's flag is up, and TL_NO_MEMORY if the Lua heap is full ---- */
 
 /* Both take text, and not bytecode. */
 tl_status tl_lua_run(struct lua_State *L, const char *code);
@@ -63,11 +63,9 @@ tl_status tl_lua_call(struct lua_State *L, const char *name, tl_tensor *const *a
  * them. */
 tl_status tl_lua_revoke(struct lua_State *L, const tl_tensor *tensor);
 
-/* ---- For programs on a terminal. These handle SIGINT while they run, in one thread at a time ----
- */
+/* ---- For a terminal. These handle SIGINT while they run, in one thread at a time ---- */
 
-/* lua_pcall, with a traceback added to an error. Ctrl-C raises one, and a second ends the program.
- */
+/* lua_pcall, with a traceback. Ctrl-C raises an error, and a second ends the program. */
 int tl_lua_pcall_with_ctrl_c(struct lua_State *L, int arguments, int results);
 
 typedef enum { TL_LINE_READ, TL_LINE_CANCELLED, TL_LINE_END } tl_lua_line;

@@ -174,8 +174,7 @@ tl_status tl_diag(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 tl_status tl_tril(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 tl_status tl_triu(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 
-/* A Philox4x32-10 stream. Values depend on the seed and on what was drawn before, not on threads.
- */
+/* A Philox4x32-10 stream. Values depend on the seed and on earlier draws, not on threads. */
 typedef struct {
   uint64_t seed;
   uint64_t counter; /* 128-bit blocks drawn so far; 0 for a new stream */
@@ -355,8 +354,7 @@ const char *tl_isa_at(int index); /* those that this machine can run; NULL past 
 int tl_threads(void);
 tl_status tl_set_threads(int count); /* 1 starts no threads */
 
-/* In bytes of host memory, for the whole process. Other threads' small allocations may show late.
- */
+/* Bytes of host memory, for the whole process. Other threads' small changes may show late. */
 typedef struct {
   size_t live;   /* held by tensors */
   size_t peak;   /* the most that live has been */

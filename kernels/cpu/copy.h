@@ -33,8 +33,7 @@ ALWAYS_INLINE line pick(const line *lines, int first, int step) {
   return picked;
 }
 
-/* The index-th line of the elements of some lines taken in turn. With one line, each is repeated.
- */
+/* The index-th line of the elements of some lines taken in turn. One line has each repeated. */
 ALWAYS_INLINE line weave(const line *lines, int count, int channels, int index) {
   line woven = lines[0];
   UNROLLED for (int next = 1; next < (count > 1 ? count : 2); next++) {

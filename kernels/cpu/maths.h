@@ -47,8 +47,7 @@ ALWAYS_INLINE real real_fma(real a, real b, real c) { return a * b + c; }
 
 /* ---- Across lanes ----
  *
- * A NaN counts as differing, and as outside. These spare AVX-512 the detour through a mask vector.
- */
+ * A NaN counts as differing, and as outside. These spare AVX-512 the detour through a vector. */
 
 ALWAYS_INLINE element first_lane(real a) { return a[0]; }
 

@@ -12,8 +12,7 @@ struct parameters {
   total *parts; /* each output's segments, one after another */
 };
 
-/* Neighbouring threads are in one team if they read along a row, and otherwise in different ones.
- */
+/* Neighbouring threads are in one team if they read along a row, and otherwise in several. */
 struct role {
   uint32_t member, members, spacing;
   index_type output, segment;

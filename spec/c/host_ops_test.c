@@ -94,7 +94,7 @@ static void a_dtype_without_a_form_takes_one_that_holds_it(void **state) {
 static void a_wrong_definition_is_refused(void **state) {
   (void)state;
   tl_op_definition op = {NULL, NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL};
-  for (const char *const *name = (const char *const[]){"", "2x", "a b", "sub_", NULL}; *name;
+  for (const char *const *name = (const char *const[]){"", "2x", "a b", "sub_", "end", NULL}; *name;
        name++) {
     op.name = *name;
     assert_fails(tl_register_op(&op, NULL), "is not a Lua name");
@@ -107,10 +107,23 @@ static void a_wrong_definition_is_refused(void **state) {
                "takes 4 operands");
 }
 
+static void a_name_of_luas_hides_its_function_and_breaks_nothing_else(void **state) {
+  tl_tensor *result;
+  assert_ok(tl_register_op(
+      &(tl_op_definition){"eval", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL}, NULL));
+  assert_ok(tl_register_op(
+      &(tl_op_definition){"size", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL}, NULL));
+  assert_runs(*state,
+              "x = tl.ones(2); assert(x:eval()[1] == 0.5 and x.size == 2 and tl.size(4) == 2)");
+  assert_ok(tl_lua_get(*state, "x", &result));
+  assert_holds(result, 1, 1);
+  tl_release(result);
+}
+
 static void the_last_op_that_fits_works(void **state) {
   char name[16];
   tl_op_definition op = {name, NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL};
-  for (int i = 4; i <= TL_MAX_HOST_OPS + 1; i++) {
+  for (int i = 6; i <= TL_MAX_HOST_OPS + 1; i++) {
     snprintf(name, sizeof name, "op%d", i);
     assert_int_equal(tl_register_op(&op, NULL), i <= TL_MAX_HOST_OPS ? TL_OK : TL_INVALID);
   }
@@ -125,6 +138,7 @@ int main(void) {
       cmocka_unit_test(it_fuses),
       cmocka_unit_test(a_dtype_without_a_form_takes_one_that_holds_it),
       cmocka_unit_test(a_wrong_definition_is_refused),
+      cmocka_unit_test(a_name_of_luas_hides_its_function_and_breaks_nothing_else),
       cmocka_unit_test(the_last_op_that_fits_works),
   };
   return cmocka_run_group_tests(tests, register_ops, close_state);

@@ -89,6 +89,28 @@ static void a_cap_is_for_its_own_state_alone(void **state) {
   tl_release(hosts);
 }
 
+static void each_pays_for_the_copies_that_its_results_need(void **state) {
+  (void)state;
+  double *memory = calloc(MB, sizeof *memory);
+  tl_ref ref = tl_ref_of(memory, &(tl_shape){1, {MB}}, FLOAT64);
+  lua_State *L = untrusted((size_t)4 * MB);
+  assert_runs(L, "function keep(t) large = t:astype('bool') end");
+  for (int host_goes_first = 0; host_goes_first < 2; host_goes_first++) {
+    tl_tensor *loan, *hosts = NULL;
+    assert_ok(tl_lend(&ref, &loan));
+    if (host_goes_first) hosts = mapped("add", tl_of(loan), REAL(1));
+    assert_ok(tl_lua_call(L, "keep", &loan, 1, NULL));
+    if (!host_goes_first) hosts = mapped("add", tl_of(loan), REAL(1));
+    assert_ok(tl_revoke(loan));
+    assert_true(number_at(hosts, 5) == 1);
+    tl_release(hosts), tl_release(loan);
+    assert_true(tl_memory().live < MB);
+    assert_fails(tl_lua_run(L, "large:any()"), "no memory for a copy");
+  }
+  lua_close(L);
+  free(memory);
+}
+
 static void any_cap_gives_a_state_or_a_reason(void **state) {
   (void)state;
   int made = 0;
@@ -116,7 +138,7 @@ static int start_watchdog(lua_State *L) {
 static void a_flag_stops_loops_and_long_ops(void **state) {
   (void)state;
   static const char *const scripts[] = {
-      "watch() while true do end",
+      "watch() while true do end", "watch() tl.timeit(os.clock, {seconds = 1e9})",
       "watch() while true do pcall(function() while true do end end) end",
       "coroutine.wrap(function() watch() while true do end end)()",
       "local t = tl.ones(3):broadcast_to(1 << 50, 3) watch() t:sum()"};
@@ -126,7 +148,8 @@ static void a_flag_stops_loops_and_long_ops(void **state) {
   lua_pushcclosure(L, start_watchdog, 1);
   lua_setglobal(L, "watch");
   for (size_t i = 0; i < COUNT(scripts); i++) {
-    assert_fails(tl_lua_run(L, scripts[i]), "interrupted!");
+    assert_int_equal(tl_lua_run(L, scripts[i]), TL_INTERRUPTED);
+    assert_non_null(strstr(tl_last_error(), "interrupted!"));
     pthread_join(watchdog, NULL);
     flag = 0;
     assert_runs(L, "assert(tl.ones(9000):sum() == 9000)");
@@ -156,6 +179,7 @@ int main(void) {
       TEST(the_cap_covers_every_way_to_take_memory),
       TEST(garbage_does_not_count_against_the_cap),
       TEST(a_cap_is_for_its_own_state_alone),
+      TEST(each_pays_for_the_copies_that_its_results_need),
       TEST(any_cap_gives_a_state_or_a_reason),
       TEST(a_flag_stops_loops_and_long_ops),
       TEST(an_interrupt_loses_nothing),

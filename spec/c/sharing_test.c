@@ -116,6 +116,46 @@ static void states_on_threads_share_tensors(void **state) {
   tl_release(totals);
 }
 
+typedef struct {
+  pthread_t thread;
+  lua_State *L;
+  const char *script;
+  tl_status status;
+} errand;
+
+static void *run_errand(void *context) {
+  errand *own = context;
+  own->status = tl_lua_run(own->L, own->script);
+  return NULL;
+}
+
+/* Each state has two loans of one channel of an image, and runs on a thread that made neither. */
+static void loans_can_go_to_other_threads(void **state) {
+  (void)state;
+  static double image[COLUMNS][THREADS];
+  tl_ref whole = tl_ref_row_major(image, COLUMNS, THREADS, THREADS, FLOAT64);
+  errand errands[THREADS];
+  tl_tensor *loans[THREADS][2];
+  for (int i = 0; i < THREADS; i++) {
+    tl_ref channel = tl_ref_select(whole, 1, i);
+    errands[i] = (errand){
+        .L = tl_lua_new(NULL),
+        .script =
+            "for i = 1, 20 do a:fill(i) local y = a + 1 b:fill(100) assert(y[1] == i + 1) end"};
+    for (int j = 0; j < 2; j++) {
+      assert_ok(tl_lend(&channel, &loans[i][j]));
+      assert_ok(tl_lua_set(errands[i].L, j ? "a" : "b", loans[i][j]));
+    }
+    assert_int_equal(pthread_create(&errands[i].thread, NULL, run_errand, &errands[i]), 0);
+  }
+  for (int i = 0; i < THREADS; i++) {
+    pthread_join(errands[i].thread, NULL);
+    assert_ok(errands[i].status);
+    lua_close(errands[i].L);
+    tl_release(loans[i][0]), tl_release(loans[i][1]);
+  }
+}
+
 static void sharing_keeps_earlier_results_right(void **state) {
   (void)state;
   tl_tensor *tensor = ramp(COLUMNS), *before = mapped("add", tl_of(tensor), REAL(1));
@@ -128,8 +168,8 @@ static void sharing_keeps_earlier_results_right(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(one_thread_starts_no_others),
-                                     TEST(states_on_threads_share_tensors),
-                                     TEST(sharing_keeps_earlier_results_right)};
+  const struct CMUnitTest tests[] = {
+      TEST(one_thread_starts_no_others), TEST(states_on_threads_share_tensors),
+      TEST(loans_can_go_to_other_threads), TEST(sharing_keeps_earlier_results_right)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 60 * 1000 };
+enum { PATIENCE_MS = 20 * 1000 };
 
 typedef struct {
   int terminal;
@@ -46,31 +46,24 @@ static int read_some(lua_State *L) {
   return length > 0;
 }
 
-/* Gives its exit status, or 128 and the signal that ended it. */
-static int wait_for_end(lua_State *L) {
+/* Kills it if it has not ended. Gives its exit status, or 128 and the signal that ended it. */
+static int end_by_force(lua_State *L) {
   session *own = luaL_checkudata(L, 1, "pty");
   int status = 0;
-  if (own->child) waitpid(own->child, &status, 0);
-  if (own->child) close(own->terminal);
+  if (!own->child) return 0;
+  kill(own->child, SIGKILL);
+  waitpid(own->child, &status, 0);
+  close(own->terminal);
   own->child = 0;
   lua_pushinteger(L, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
   return 1;
 }
 
-static int end_by_force(lua_State *L) {
-  const session *own = luaL_checkudata(L, 1, "pty");
-  if (own->child) kill(own->child, SIGKILL);
-  return wait_for_end(L);
-}
-
 __attribute__((visibility("default"))) int luaopen_pty(lua_State *L);
 
 int luaopen_pty(lua_State *L) {
-  static const luaL_Reg methods[] = {{"type", type_text},
-                                     {"read", read_some},
-                                     {"wait", wait_for_end},
-                                     {"kill", end_by_force},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"type", type_text}, {"read", read_some}, {"kill", end_by_force}, {NULL, NULL}};
   luaL_newmetatable(L, "pty");
   luaL_newlib(L, methods);
   lua_setfield(L, -2, "__index");

@@ -2,6 +2,7 @@
  * turn a failure into a Lua error. */
 #include "arguments.h"
 #include "collector.h"
+#include "ctrl_c.h"
 #include "tables.h"
 
 #include <stdarg.h>
@@ -103,7 +104,7 @@ __attribute__((noinline)) static int run_guarded(lua_State *L, tlua_state *state
   lua_insert(L, 1);
   tl_budget *budget = tl_swap_budget(state->budget);
   const int *flag = tl_swap_interrupt_flag(state->interrupt_flag);
-  if (!state->interrupt_flag) tl_swap_interrupt_flag(flag);
+  if (!state->interrupt_flag || flag == &tlua_ctrl_c_flag) tl_swap_interrupt_flag(flag);
   state->needs_guard = false;
   int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
   state->needs_guard = true;

@@ -46,8 +46,10 @@ static tl_status call_and_force(tlua_call *call) {
 }
 
 static tl_status time_batch(tlua_call *call, int64_t calls, double *seconds) {
+  if (tlua_is_interrupted(call->state)) tlua_refuse(call, "interrupted!");
   double start = tlua_clock();
-  for (int64_t i = 0; i < calls; i++) TLUA_TRY(call_and_force(call));
+  for (int64_t i = 0; i < calls && !tlua_is_interrupted(call->state); i++)
+    TLUA_TRY(call_and_force(call));
   TLUA_TRY(tl_sync());
   *seconds = tlua_clock() - start;
   return TL_OK;

@@ -8,14 +8,14 @@
 #include <lauxlib.h>
 
 static lua_State *volatile running; /* the innermost coroutine that is known */
-static int is_interrupted;
+int tlua_ctrl_c_flag;
 static volatile sig_atomic_t presses, most_presses;
 
 static void raise_interruption(lua_State *L, lua_Debug *event) {
   (void)event;
   if (presses < 2) {
     lua_sethook(L, NULL, 0, 0);
-    __atomic_store_n(&is_interrupted, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&tlua_ctrl_c_flag, 0, __ATOMIC_RELAXED);
   }
   if (presses) luaL_error(L, "interrupted!");
 }
@@ -26,11 +26,10 @@ static void set_hook(lua_State *L) {
   lua_sethook(L, raise_interruption, presses < 2 ? every_event : LUA_MASKCOUNT, 1);
 }
 
-/* The last press that is caught restores the default, which kills code that never reaches a hook.
- */
+/* The last press to be caught restores the default, which kills code that reaches no hook. */
 static void request_interruption(int number) {
   if (++presses >= most_presses) signal(number, SIG_DFL);
-  __atomic_store_n(&is_interrupted, 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&tlua_ctrl_c_flag, 1, __ATOMIC_RELAXED);
   set_hook(running);
 }
 
@@ -54,14 +53,14 @@ static int pcall_catching(lua_State *L, int arguments, int results, int most) {
   int mask = lua_gethookmask(L), count = lua_gethookcount(L), outer_most = most_presses;
   running = L;
   most_presses = most;
-  const int *flag = tl_swap_interrupt_flag(&is_interrupted);
+  const int *flag = tl_swap_interrupt_flag(&tlua_ctrl_c_flag);
   struct sigaction previous = handle_with(request_interruption);
   int status = tlua_pcall(L, arguments, results);
   sigaction(SIGINT, &previous, NULL);
   tl_swap_interrupt_flag(flag);
   /* A signal that came as the call ended must not stop the next one. */
   if (presses) lua_sethook(L, hook, mask, count);
-  presses = is_interrupted = 0;
+  presses = tlua_ctrl_c_flag = 0;
   running = outer;
   most_presses = outer_most;
   return status;

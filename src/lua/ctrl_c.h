@@ -5,6 +5,8 @@
 #include <lua.h>
 #include <signal.h>
 
+extern int tlua_ctrl_c_flag; /* which the engine watches meanwhile */
+
 /* From now until the handler is put back, Ctrl-C only makes a blocked read return. */
 struct sigaction tlua_disarm_ctrl_c(void);
 

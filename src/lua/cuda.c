@@ -1,6 +1,5 @@
 /* The table tl.cuda, and its streams and events. A pending result runs on the stream that is
- * current when it is evaluated, so whatever marks a point in a stream's work evaluates those first.
- */
+ * current when it is evaluated, so whatever marks a point in a stream evaluates those first. */
 #include "cuda.h"
 #include "arguments.h"
 #include "collector.h"

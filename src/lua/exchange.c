@@ -13,12 +13,12 @@ static tl_status push(tlua_call *call) {
   return tlua_note_result(call, TL_OK);
 }
 
-/* A host may keep the tensor, so it cannot stay packed. */
+/* A host may keep the tensor, so it cannot stay packed. It is evaluated here, where the
+ * state's cap and interrupt flag hold. */
 static tl_status take(tlua_call *call) {
   tlua_unpack_arguments(call);
   lua_pushvalue(call->L, 1);
-  tlua_tensor(call, 1);
-  return TL_OK;
+  return tl_eval(tlua_tensor(call, 1));
 }
 
 const tlua_function tlua_push_row = {"push", push, TLUA_PLAIN, 1, NULL};

@@ -4,8 +4,7 @@
 
 #include "call.h"
 
-/* Pushes one position along an axis of the first argument: a view, or a value if no axis is left.
- */
+/* Pushes one position along an axis of the first argument: a view, or a value if none is left. */
 tl_status tlua_push_position(tlua_call *call, int axis, int64_t position);
 
 tl_status tlua_assign_key(tlua_call *call);

@@ -30,8 +30,7 @@ static void print_warning(void *context, const char *piece, int continues) {
  * around a pcall can slip past. */
 static void look_at_flag(lua_State *L, lua_Debug *event) {
   (void)event;
-  bool is_raised = __atomic_load_n(tlua_push_state(L)->interrupt_flag, __ATOMIC_RELAXED);
-  lua_pop(L, 1);
+  bool is_raised = tlua_is_interrupted(tlua_find_state(L));
   lua_sethook(L, look_at_flag, LUA_MASKCOUNT, is_raised ? 1 : INSTRUCTIONS_BETWEEN_LOOKS);
   if (is_raised) luaL_error(L, "interrupted!");
 }

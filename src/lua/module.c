@@ -25,8 +25,11 @@ static void push_closure(lua_State *L, const tlua_function *function, const tl_o
 
 /* With the name on top of the stack. */
 static void add_function(lua_State *L, const tlua_function *function, const tl_op *op) {
+  lua_pushvalue(L, -1);
+  bool is_property = op && lua_rawget(L, METHODS) == LUA_TLIGHTUSERDATA;
+  lua_pop(L, 1);
   push_closure(L, function, op);
-  if (function->receiver != TLUA_PLAIN) {
+  if (function->receiver != TLUA_PLAIN && !is_property) {
     lua_pushvalue(L, -2);
     lua_pushvalue(L, -2);
     lua_rawset(L, METHODS);
@@ -215,6 +218,13 @@ tlua_state *tlua_push_state(lua_State *L) {
     lua_call(L, 0, 1);
   }
   return lua_touserdata(L, -1);
+}
+
+tlua_state *tlua_find_state(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key);
+  tlua_state *state = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return state;
 }
 
 void tlua_push_kept(lua_State *L, int which) {

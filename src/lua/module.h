@@ -7,6 +7,9 @@
 /* Pushes the state's userdata, and opens the module first if need be. */
 tlua_state *tlua_push_state(lua_State *L);
 
+/* NULL if the module is not open. It never raises. */
+tlua_state *tlua_find_state(lua_State *L);
+
 /* Pushes one of the state's user values. */
 void tlua_push_kept(lua_State *L, int which);
 

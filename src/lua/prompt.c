@@ -114,7 +114,23 @@ static void push_system(lua_State *L) {
   lua_setfield(L, -2, "debug");
 }
 
-enum { SESSION = 2 };
+enum { SESSION = 2, MOST_TRIES = 5 };
+
+/* An entry can break the prompt's own code, or leave it no memory. */
+static void report_own_error(lua_State *L) {
+  if (lua_type(L, -1) == LUA_TSTRING) fprintf(stderr, "%s\n", lua_tostring(L, -1));
+  lua_pop(L, 1);
+}
+
+/* Pushes a chunk, or nil at the end. It gives up on a fault that keeps coming back. */
+static void push_next_chunk(lua_State *L) {
+  for (int tries = 1;; tries++) {
+    lua_getfield(L, SESSION, "next_chunk");
+    if (lua_pcall(L, 0, 1, 0) == LUA_OK) return;
+    if (tries == MOST_TRIES) lua_error(L);
+    report_own_error(L);
+  }
+}
 
 /* With the chunk on top. Printing a tensor computes it, so that is a call like any other. */
 static void run_entry(lua_State *L) {
@@ -127,7 +143,7 @@ static void run_entry(lua_State *L) {
   }
   lua_getfield(L, SESSION, "finish");
   lua_insert(L, SESSION + 1);
-  lua_call(L, status != LUA_OK, 0);
+  if (lua_pcall(L, status != LUA_OK, 0, 0) != LUA_OK) report_own_error(L);
 }
 
 static int run_session(lua_State *L) {
@@ -137,8 +153,7 @@ static int run_session(lua_State *L) {
   lua_pushvalue(L, SESSION);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &session_key);
   for (;;) {
-    lua_getfield(L, SESSION, "next_chunk");
-    lua_call(L, 0, 1);
+    push_next_chunk(L);
     if (lua_isnil(L, -1)) break;
     run_entry(L);
   }

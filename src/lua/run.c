@@ -34,10 +34,11 @@ tl_status tlua_protect(lua_State *L, lua_CFunction body, void *argument) {
   int outcome = tlua_pcall(L, 1, 0);
   if (outcome == LUA_OK) return TL_OK;
   const char *message = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "an error";
-  tl_status status =
-      tl_set_last_error(outcome == LUA_ERRMEM ? TL_NO_MEMORY : TL_SCRIPT_ERROR, message);
+  tl_set_last_error(TL_SCRIPT_ERROR, message);
   lua_pop(L, 1);
-  return status;
+  const tlua_state *state = tlua_find_state(L);
+  if (state && tlua_is_interrupted(state)) return TL_INTERRUPTED;
+  return outcome == LUA_ERRMEM ? TL_NO_MEMORY : TL_SCRIPT_ERROR;
 }
 
 typedef struct {
@@ -49,6 +50,7 @@ typedef struct {
 
 static int call_if_loaded(lua_State *L, int outcome) {
   if (outcome != LUA_OK) return lua_error(L);
+  tlua_add_new_ops(L);
   lua_call(L, 0, 0);
   return 0;
 }
@@ -70,14 +72,9 @@ static int set_global(lua_State *L) {
   return 0;
 }
 
-/* It is evaluated here, where the state's cap and interrupt flag hold. */
 static int hand_over(lua_State *L, const request *asked, const char *what) {
   if (lua_isnil(L, -1)) return luaL_error(L, "%s%s is nil, not a tensor", what, asked->text);
-  tlua_make_tensor(L, -1);
-  lua_getfield(L, -1, "eval");
-  lua_insert(L, -2);
-  lua_call(L, 1, 1);
-  *asked->result = tl_retain(tl_lua_check(L, -1));
+  *asked->result = tl_retain(tlua_make_tensor(L, -1));
   return 0;
 }
 
@@ -91,6 +88,7 @@ static int call_global(lua_State *L) {
   const request *asked = lua_touserdata(L, 1);
   if (lua_getglobal(L, asked->text) == LUA_TNIL)
     return luaL_error(L, "there is no function %s", asked->text);
+  tlua_add_new_ops(L);
   for (int i = 0; i < asked->count; i++) tl_lua_push(L, asked->arguments[i]);
   lua_call(L, asked->count > 0 ? asked->count : 0, 1);
   return asked->result ? hand_over(L, asked, "the result of ") : 0;

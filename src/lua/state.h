@@ -41,6 +41,10 @@ struct tlua_state {
   bool shows_warnings, is_inside_warning;
 };
 
+static inline bool tlua_is_interrupted(const tlua_state *state) {
+  return state->interrupt_flag && __atomic_load_n(state->interrupt_flag, __ATOMIC_RELAXED);
+}
+
 static inline size_t tlua_memory_limit(const tlua_state *state) {
   size_t limit = tl_memory_limit();
   return state->budget && state->memory_cap < limit ? state->memory_cap : limit;

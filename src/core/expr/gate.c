@@ -9,6 +9,7 @@
  * The write's own source is a reader like any other, which is what makes overlapping writes right.
  */
 #include "expr/gate.h"
+#include "base/local.h"
 #include "base/numbers.h"
 #include "expr/evaluate.h"
 #include "expr/loans.h"
@@ -24,10 +25,12 @@ typedef struct {
   const tl_tensor *target;
   const tl_node *source; /* NULL if the caller writes */
   bool crowded;
+  const tl_node *payer; /* if set, only readers with its budget count */
 } pending_write;
 
 /* A kernel reads each element before it writes it, so the source may read the target in step. */
 static bool is_disturbed(const pending_write *write, const tl_reader *reader) {
+  if (write->payer && reader->node->budget != write->payer->budget) return false;
   for (int i = 0; write->source && i < write->source->call.arity; i++)
     if (reader == &write->source->readers[i] && tl_same_view(reader->view, write->target))
       return false;
@@ -123,8 +126,26 @@ static double cost_of_copying(damage found) {
   return found.views < span ? found.views : span;
 }
 
-static tl_status copy_for_readers(const pending_write *write, damage found) {
-  return found.views == cost_of_copying(found) ? copy_views(write) : copy_span(write, found.span);
+static tl_status copy_for_payer(pending_write write, tl_reader *first) {
+  write.payer = first->node;
+  damage found = assess(&write, first);
+  tl_budget *own = tl_swap_budget(first->node->budget);
+  tl_status status =
+      found.views == cost_of_copying(found) ? copy_views(&write) : copy_span(&write, found.span);
+  tl_swap_budget(own);
+  return status;
+}
+
+static tl_status copy_for_readers(const pending_write *write) {
+  for (tl_reader *reader; (reader = first_disturbed(write));)
+    TL_TRY(copy_for_payer(*write, reader));
+  return TL_OK;
+}
+
+static bool has_one_payer(const tl_storage *storage) {
+  for (const tl_reader *reader = storage->readers; reader; reader = reader->next)
+    if (reader->node->budget != tl_local.budget) return false;
+  return true;
 }
 
 static tl_status copy_part(const tl_tensor *from, const tl_tensor *to, const tl_layout *part) {
@@ -211,7 +232,7 @@ static double cost_of_new_buffer(const tl_tensor *target, const tl_layout *sorte
 }
 
 static pending_write write_to(const tl_tensor *target, const tl_node *source) {
-  return (pending_write){target, source, target->storage->reader_count > FEW_READERS};
+  return (pending_write){target, source, target->storage->reader_count > FEW_READERS, NULL};
 }
 
 static tl_status write_past_readers(const tl_node *source, const tl_tensor *target) {
@@ -222,9 +243,10 @@ static tl_status write_past_readers(const tl_node *source, const tl_tensor *targ
     tl_layout sorted;
     tl_sorted_layout(target, &sorted);
     if (tl_storage_can_swap(target->storage) &&
-        cost_of_new_buffer(target, &sorted) < cost_of_copying(found))
+        cost_of_new_buffer(target, &sorted) < cost_of_copying(found) &&
+        has_one_payer(target->storage))
       return write_to_new_buffer(&write, &sorted);
-    TL_TRY(copy_for_readers(&write, found));
+    TL_TRY(copy_for_readers(&write));
   }
   return tl_run(&source->call, target);
 }
@@ -255,14 +277,14 @@ tl_status tl_spare_readers(const tl_storage *storage) {
   if (!storage->readers) return TL_OK;
   tl_tensor *view;
   TL_TRY(tl_alias(storage->readers->view, &view));
-  pending_write everywhere = {view, NULL, true};
-  tl_status status = copy_for_readers(&everywhere, assess(&everywhere, storage->readers));
+  pending_write everywhere = {view, NULL, true, NULL};
+  tl_status status = copy_for_readers(&everywhere);
   tl_release(view);
   return status;
 }
 
-static tl_status spare_other_loans(const tl_storage *storage) {
-  for (const tl_storage *loan; (loan = tl_overlapping_loan(storage));)
+static tl_status spare_other_loans(const tl_tensor *target) {
+  for (const tl_storage *loan; (loan = tl_overlapping_loan(target));)
     TL_TRY(tl_spare_readers(loan));
   return TL_OK;
 }
@@ -272,7 +294,7 @@ tl_status tl_write(const tl_call *call, const tl_tensor *target) {
   if (tl_has_known_address(target->storage)) {
     unsigned hidden = hidden_overlaps(call, target);
     if (hidden) return tl_with_copies(call, hidden, tl_write, target);
-    TL_TRY(spare_other_loans(target->storage));
+    TL_TRY(spare_other_loans(target));
   }
   TL_TRY(tl_eval(target));
   TL_TRY(tl_prepare(call, target->size));
@@ -286,8 +308,7 @@ tl_status tl_write(const tl_call *call, const tl_tensor *target) {
 
 tl_status tl_open_for_writing(const tl_tensor *target) {
   TL_TRY(tl_eval(target));
-  if (tl_has_known_address(target->storage)) TL_TRY(spare_other_loans(target->storage));
+  if (tl_has_known_address(target->storage)) TL_TRY(spare_other_loans(target));
   pending_write write = write_to(target, NULL);
-  tl_reader *reader = first_disturbed(&write);
-  return reader ? copy_for_readers(&write, assess(&write, reader)) : TL_OK;
+  return copy_for_readers(&write);
 }

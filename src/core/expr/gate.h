@@ -11,7 +11,8 @@ tl_status tl_write(const tl_call *call, const tl_tensor *target);
 /* Makes it safe for the caller to write the target's elements itself. */
 tl_status tl_open_for_writing(const tl_tensor *target);
 
-/* Gives every pending op that reads the storage a copy in its place. */
+/* Gives every pending op that reads the storage a copy in its place, at the cost of its own budget.
+ * After a failure, the first reader is one that got none. */
 tl_status tl_spare_readers(const tl_storage *storage);
 
 #endif

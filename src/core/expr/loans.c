@@ -4,14 +4,14 @@
  * tensor's values evaluates it first, so no op has to check for itself. */
 #include "expr/loans.h"
 #include "base/local.h"
+#include "tensor/geometry.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct loan {
   struct loan *next, **link;
-  tl_storage *storage;
-  pthread_t thread;
+  tl_tensor *whole; /* its reference to the storage is not counted */
 } loan;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -32,36 +32,39 @@ static void strike_off(void *context) {
   if (ended->next) ended->next->link = ended->link;
   unlock_list();
   loan_count--;
+  ended->whole->storage = NULL;
+  tl_release(ended->whole);
   tl_object_free(ended, sizeof *ended);
 }
 
-tl_status tl_start_loan(tl_storage *storage) {
+tl_status tl_start_loan(const tl_tensor *tensor) {
+  tl_storage *storage = tensor->storage;
+  tl_tensor *whole;
+  TL_TRY(tl_alias(tensor, &whole));
   loan *added = tl_object_new(sizeof *added);
-  if (!added) return TL_NO_MEMORY;
+  if (!added) return tl_hand_over(TL_NO_MEMORY, whole, NULL);
+  storage->references--;
   storage->tenure = TL_LENT;
   *tl_owner_of(storage) = (tl_owner){strike_off, added};
   loan_count++;
   lock_list();
-  *added = (loan){loans, &loans, storage, pthread_self()};
+  *added = (loan){loans, &loans, whole};
   if (loans) loans->link = &added->next;
   loans = added;
   unlock_list();
   return TL_OK;
 }
 
-static bool share_memory(const tl_storage *a, const tl_storage *b) {
-  uintptr_t first = (uintptr_t)a->data, second = (uintptr_t)b->data;
-  return first < second + b->bytes && second < first + a->bytes;
-}
-
-tl_storage *tl_overlapping_loan(const tl_storage *storage) {
-  if (loan_count <= (storage->tenure == TL_LENT)) return NULL;
+/* A loan that the target overlaps cannot be in use by another thread, so its readers are safe to
+ * see. */
+tl_storage *tl_overlapping_loan(const tl_tensor *target) {
+  if (loan_count <= (target->storage->tenure == TL_LENT)) return NULL;
   tl_storage *found = NULL;
   lock_list();
   for (const loan *each = loans; each && !found; each = each->next) {
-    tl_storage *other = each->storage;
-    if (pthread_equal(each->thread, pthread_self()) && other != storage && other->readers &&
-        share_memory(storage, other))
+    tl_storage *other = each->whole->storage;
+    if (other != target->storage && tl_may_overlap(target, each->whole) &&
+        tl_may_overlap(each->whole, target) && other->readers)
       found = other;
   }
   unlock_list();
@@ -70,7 +73,7 @@ tl_storage *tl_overlapping_loan(const tl_storage *storage) {
 
 static void keep_node(tl_node *node) { (void)node; }
 
-/* Pending results that still read it go the same way. */
+/* Pending results that read it go the same way. */
 static void revoke(tl_storage *storage) {
   static tl_node never = {.uses = 1};
   storage->references++;
@@ -80,6 +83,15 @@ static void revoke(tl_storage *storage) {
   storage->pending = &never;
   storage->abandon = keep_node;
   tl_storage_release(storage);
+}
+
+void tl_revoke_first_payer(tl_storage *storage) {
+  const tl_budget *budget = storage->readers->node->budget;
+  for (const tl_reader *reader = storage->readers; reader;) {
+    bool goes = reader->node->budget == budget;
+    if (goes) revoke(reader->node->whole->storage);
+    reader = goes ? storage->readers : reader->next;
+  }
 }
 
 void tl_end_loan(tl_storage *storage) {

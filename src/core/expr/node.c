@@ -49,6 +49,7 @@ void tl_node_detach(tl_node *node) {
 
 tl_status tl_node_attach(tl_node *node, const tl_call *call) {
   node->call = *call;
+  node->budget = tl_local.budget;
   for (int i = 0; i < call->arity; i++) {
     tl_reader *reader = &node->readers[i];
     *reader = (tl_reader){.argument = &node->call.arguments[i], .node = node};

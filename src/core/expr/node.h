@@ -21,7 +21,8 @@ struct tl_reader {
 struct tl_node {
   tl_call call;
   tl_reader readers[TL_MAX_OPERANDS];
-  tl_tensor *whole; /* the result; its reference to the storage is not counted */
+  tl_budget *budget; /* of whoever made it, who pays for any copy that it needs */
+  tl_tensor *whole;  /* the result; its reference to the storage is not counted */
   /* Upper bounds over this node and those it reaches, which count a shared one each time. */
   int nodes;
   int weight;    /* the cost of computing one element */

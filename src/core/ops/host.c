@@ -55,7 +55,7 @@ tl_status tl_wrap(const tl_ref *ref, void (*release)(void *), void *context, tl_
 tl_status tl_lend(const tl_ref *ref, tl_tensor **result) {
   tl_tensor *made;
   TL_TRY(tl_wrap(ref, NULL, NULL, &made));
-  return tl_hand_over(tl_start_loan(made->storage), made, result);
+  return tl_hand_over(tl_start_loan(made), made, result);
 }
 
 tl_status tl_revoke(const tl_tensor *tensor) {
@@ -63,11 +63,7 @@ tl_status tl_revoke(const tl_tensor *tensor) {
   if (storage->tenure != TL_LENT) return tl_invalid("the tensor is not on loan");
   if (storage->pins) return tl_invalid("the tensor is still acquired");
   const int *flag = tl_swap_interrupt_flag(NULL);
-  /* A copy is for the sake of those who made the results, and counts against their cap. */
-  tl_budget *own =
-      tl_swap_budget(storage->readers ? storage->readers->node->whole->storage->budget : NULL);
-  tl_spare_readers(storage);
-  tl_swap_budget(own);
+  while (tl_spare_readers(storage)) tl_revoke_first_payer(storage);
   tl_swap_interrupt_flag(flag);
   tl_end_loan(storage);
   return TL_OK;

@@ -3,6 +3,7 @@
 #include "cpu/isa.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,14 @@ __attribute__((constructor)) static void keep_lock_across_forks(void) {
   pthread_atfork(lock_table, unlock_table, unlock_table);
 }
 
+static bool is_keyword(const char *name) {
+  char word[LONGEST_NAME + 3];
+  snprintf(word, sizeof word, " %s ", name);
+  return strstr(" and break do else elseif end false for function goto if in local nil not or "
+                "repeat return then true until while ",
+                word);
+}
+
 static bool is_name(const char *text) {
   static const char allowed[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   size_t length = strspn(text, allowed);
@@ -28,7 +37,7 @@ static tl_status check(const tl_op_definition *given) {
   const char *name = given->name ? given->name : "";
   bool has_form = false;
   for (int dtype = 0; dtype < TL_DTYPE_COUNT; dtype++) has_form |= given->forms[dtype].loop != NULL;
-  if (!is_name(name))
+  if (!is_name(name) || is_keyword(name))
     return tl_invalid("'%.60s' is not a Lua name of up to %d characters that does not end in _",
                       name, LONGEST_NAME);
   if (tl_op_named(name)) return tl_invalid("there is an op named %s already", name);

@@ -49,8 +49,7 @@ static tl_operand root_of_powers(tl_recipe *r, tl_operand values, tl_over over, 
   return tl_step2(r, TL_OP_pow, wide_sum(r, powers, over), tl_constant(1 / order));
 }
 
-/* Whether a sum of powers with this root may have overflowed or underflowed. A NaN hides the rest.
- */
+/* Whether a sum of powers with this root may have left the range. A NaN hides the rest. */
 static bool is_near_range(tl_recipe *r, tl_operand norms, double order) {
   double edge = pow(2, 900 / fmax(fabs(order), 1));
   return !(tl_scalar_step(r, TL_MIN, norms).real >= 1 / edge &&

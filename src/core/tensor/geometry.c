@@ -132,37 +132,33 @@ bool tl_may_overlap_itself(const tl_tensor *tensor) {
 
 /* How far past its lowest element a tensor reaches, modulo the period. */
 static int64_t reach_within(const tl_tensor *tensor, int64_t period) {
-  int64_t reach = 0;
+  int64_t width = tl_width(tensor->dtype), reach = width - 1;
   for (int axis = 0; axis < tensor->ndim; axis++) {
     int64_t stride = tl_abs(tl_broadcast_stride(tensor, tensor->ndim, axis));
-    reach += (tensor->lengths[axis] - 1) * (stride % period);
+    reach += (tensor->lengths[axis] - 1) * (stride * width % period);
   }
   return reach;
 }
 
-/* Columns, channels and alternate elements interleave without touching: taken modulo one of the
- * strides, each lies in a range of its own. */
-static uintptr_t address_in(const tl_tensor *tensor, int64_t offset) {
-  return (uintptr_t)tensor->storage->data + (uintptr_t)(offset * tl_width(tensor->dtype));
+static int64_t address_in(const tl_tensor *tensor, int64_t offset) {
+  return (int64_t)(uintptr_t)tensor->storage->data + offset * tl_width(tensor->dtype);
 }
 
-/* A host can wrap the same memory twice. */
-static bool share_addresses(const tl_tensor *a, const tl_tensor *b) {
-  if (!tl_has_known_address(a->storage) || !tl_has_known_address(b->storage)) return false;
-  tl_span first = tl_span_of(a), second = tl_span_of(b);
-  return address_in(a, first.low) < address_in(b, second.high) &&
-         address_in(b, second.low) < address_in(a, first.high);
-}
-
+/* It goes by address, as a host can wrap the same memory twice. Columns, channels and alternate
+ * elements interleave without touching: taken modulo one of the strides, each lies in a range of
+ * its own. */
 bool tl_may_overlap(const tl_tensor *a, const tl_tensor *b) {
   if (a->size == 0 || b->size == 0) return false;
-  if (a->storage != b->storage) return share_addresses(a, b);
+  if (a->storage != b->storage &&
+      !(tl_has_known_address(a->storage) && tl_has_known_address(b->storage)))
+    return false;
   tl_span first = tl_span_of(a), second = tl_span_of(b);
-  if (first.high <= second.low || second.high <= first.low) return false;
+  int64_t low = address_in(a, first.low), other_low = address_in(b, second.low);
+  if (address_in(a, first.high) <= other_low || address_in(b, second.high) <= low) return false;
   for (int axis = 0; axis < a->ndim; axis++) {
-    int64_t period = tl_abs(tl_broadcast_stride(a, a->ndim, axis));
-    if (period < 2) continue;
-    int64_t gap = ((second.low - first.low) % period + period) % period;
+    int64_t period = tl_abs(tl_broadcast_stride(a, a->ndim, axis)) * tl_width(a->dtype);
+    if (period <= tl_width(a->dtype)) continue;
+    int64_t gap = ((other_low - low) % period + period) % period;
     if (gap > reach_within(a, period) && gap + reach_within(b, period) < period) return false;
   }
   return true;

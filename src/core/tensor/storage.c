@@ -97,8 +97,12 @@ void tl_storage_release(tl_storage *storage) {
     return;
   }
   if (storage->pending) storage->abandon(storage->pending);
-  tl_storage_empty(storage);
   tl_owner owner = storage->is_foreign ? *tl_owner_of(storage) : (tl_owner){0};
+  if (storage->tenure == TL_LENT) { /* other threads can see it until it is off the list of loans */
+    owner.release(owner.context);
+    owner.release = NULL;
+  }
+  tl_storage_empty(storage);
   free_object(storage, storage->is_foreign ? sizeof owner : 0);
   if (owner.release) owner.release(owner.context);
 }

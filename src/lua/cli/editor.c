@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -21,7 +22,7 @@ typedef struct {
   History *entries;
   const char *prompt;
   char *text;
-  bool marks_pastes;
+  bool marks_pastes, is_cancelled;
 } editor;
 
 static editor *editor_of(EditLine *line) {
@@ -111,14 +112,32 @@ static void tell_terminal(const editor *own, const char *code) {
   fflush(stdout);
 }
 
+/* Ctrl-C is a key here, as a signal that came between two reads would be missed. */
+static unsigned char cancel(EditLine *line, int key) {
+  (void)key;
+  editor_of(line)->is_cancelled = true;
+  return CC_EOF;
+}
+
+/* A shell turns the marks off when it puts the program back in the foreground. */
+static void mark_again(int number) {
+  (void)number;
+  if (write(STDOUT_FILENO, MARK_PASTES, strlen(MARK_PASTES)) < 0) return;
+}
+
 static tl_lua_line read_line(void *context, const char *prompt, const char **text) {
   editor *own = context;
   int count;
   own->prompt = prompt;
+  own->is_cancelled = false;
+  el_set(own->line, EL_PREP_TERM,
+         1); /* so that no key after the prompt meets the terminal's own editing */
   tell_terminal(own, MARK_PASTES);
+  void (*before)(int) = signal(SIGCONT, own->marks_pastes ? mark_again : SIG_DFL);
   errno = 0;
   const char *line = el_gets(own->line, &count);
-  bool is_cancelled = !line && count < 0 && errno == EINTR;
+  bool is_cancelled = !line && (own->is_cancelled || (count < 0 && errno == EINTR));
+  signal(SIGCONT, before);
   tell_terminal(own, STOP_MARKING);
   if (!line) return is_cancelled ? TL_LINE_CANCELLED : TL_LINE_END;
   free(own->text);
@@ -133,6 +152,7 @@ static void remember(void *context, const char *entry) {
 
 static void configure(editor *own) {
   static const char *const keys[][2] = {{"^I", "complete"},
+                                        {"^C", "cancel"},
                                         {"\033[200~", "paste"},
                                         {"^R", "em-inc-search-prev"},
                                         {"^W", "ed-delete-prev-word"},
@@ -148,6 +168,8 @@ static void configure(editor *own) {
   el_set(line, EL_PROMPT, prompt_of);
   el_set(line, EL_HIST, history, own->entries);
   el_set(line, EL_ADDFN, "complete", "Completes a name", complete);
+  el_set(line, EL_ADDFN, "cancel", "Drops the entry", cancel);
+  el_set(line, EL_SETTY, "-d", "-intr", NULL);
   el_set(line, EL_ADDFN, "paste", "Takes a marked paste", paste);
   for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
     el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);

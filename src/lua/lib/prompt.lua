@@ -5,6 +5,8 @@ local inspect = require "lib.inspect"
 local new_scope = require "lib.scope"
 local tl = require "tlua"
 
+local clock = tl.clock
+
 local SLOW_SECONDS = 0.5
 local STYLES = {error = 31, string = 32, tensor = 35, number = 36, faint = 2}
 
@@ -70,25 +72,42 @@ function Session:compile(text)
   return nil, is_unfinished(as_expression) and as_expression or as_statement
 end
 
+--- Whether a line goes on with an expression that looked finished without it.
+---@param line string
+---@return boolean
+local function continues(line)
+  local start = line:match("^%s*(%S*)")
+  return start:find("^[-+*/%%^&|~<>=,.:]") and not (start:find("^%-%-") or start:find("^::"))
+    or start == "and" or start == "or"
+end
+
+--- Queues the lines of a paste as if they were typed, but joins those that continue others.
+---@param text string
+function Session:queue(text)
+  local lines = {}
+  for line in text:gmatch("[^\n]*") do
+    if lines[1] and continues(line) then
+      lines[#lines] = lines[#lines] .. "\n" .. line
+    else
+      lines[#lines + 1] = line
+    end
+  end
+  for i = #lines, 1, -1 do self.waiting[#self.waiting + 1] = lines[i] end
+end
+
 --- The globals are read raw, as a script may have made reading an undefined one an error.
 ---@param is_first boolean
 ---@return string|false|nil
 function Session:read(is_first)
-  if self.waiting[1] then return table.remove(self.waiting) end
-  local chosen = rawget(_G, is_first and "_PROMPT" or "_PROMPT2")
-  local is_text, text = pcall(tostring, chosen)
-  return self.system.read(chosen ~= nil and is_text and text or is_first and "> " or ">> ")
-end
-
---- A paste that is not one chunk, as a transcript with bare expressions is not, is read by lines.
----@param text string
----@return string
-function Session:split_if_needed(text)
-  if not text:find("\n") or self:compile(text) then return text end
-  local lines = {}
-  for line in text:gmatch("[^\n]*") do lines[#lines + 1] = line end
-  for i = #lines, 2, -1 do self.waiting[#self.waiting + 1] = lines[i] end
-  return lines[1]
+  if not self.waiting[1] then
+    local chosen = rawget(_G, is_first and "_PROMPT" or "_PROMPT2")
+    local is_text, prompt = pcall(tostring, chosen)
+    if chosen == nil or not is_text then prompt = is_first and "> " or ">> " end
+    local text = self.system.read(prompt)
+    if not text then return text end
+    self:queue(text)
+  end
+  return table.remove(self.waiting)
 end
 
 ---@param topic string
@@ -97,7 +116,7 @@ function Session:answer(topic)
   if topic == "" then return self:say(help.about() .. KEYS) end
   if topic == "tensors" then return self:say(require "lib.census"(variables)) end
   local value = variables[topic]
-  local is_known = tl.is_tensor(value) or type(value) == "function" and tl[topic] == nil
+  local is_known = tl.is_tensor(value) or value and type(value) ~= "string" and tl[topic] == nil
   local worked, text = pcall(help.about, is_known and value or topic)
   if worked then self:say(text) else self:complain(text) end
 end
@@ -106,7 +125,7 @@ end
 ---@param text string
 ---@return function?
 function Session:finish_entry(text)
-  text = self:split_if_needed((text:gsub("^=", "return "))) -- lua5.4 still takes "=expression"
+  text = text:gsub("^=", "return ") -- lua5.4 still takes "=expression"
   local chunk, problem = self:compile(text)
   while is_unfinished(problem) do
     local line = self:read(false)
@@ -117,7 +136,9 @@ function Session:finish_entry(text)
   end
   if text:find("%S") then self.system.remember(text) end
   if problem then self:complain(problem) end
-  self.is_silent = text:reverse():find("^%s*;") ~= nil
+  -- Only one semicolon may follow a return, whatever remarks come between.
+  local code = load("return " .. text) and "return " .. text or text
+  self.is_silent = not load(code .. "\n;")
   return chunk
 end
 
@@ -134,7 +155,7 @@ function Session:next_chunk()
       self:answer(topic)
     end
     local chunk = text and not topic and self:finish_entry(text)
-    self.started = tl.clock()
+    self.started = clock()
     if chunk then return chunk end
   end
 end
@@ -152,7 +173,7 @@ end
 ---@param problem? string
 function Session:finish(problem)
   if problem then self:complain(tostring(problem)) end
-  local seconds = tl.clock() - self.started
+  local seconds = clock() - self.started
   if seconds >= SLOW_SECONDS and self.system.terminal("stdout") then
     self:say(self:painter("stdout")("faint", ("(%.2f s)"):format(seconds)))
   end
