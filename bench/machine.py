@@ -1,8 +1,11 @@
 """Measures the machine itself: how fast it moves memory, and how fast programs start on it."""
 
+import atexit
+import functools
 import os
 import platform
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -10,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from results import Results
 from workload import Workload
 
 # Smaller inputs may stay in the last-level cache.
@@ -33,30 +35,32 @@ def bytes_moved(workload: Workload, seed: int) -> int:
     return arrays * array_bytes(workload, seed)
 
 
-def measure_limits(workloads: list[Workload], results: Results) -> None:
-    """Times memory_limit.c at the size of each memory-bound workload."""
-    wanted = [
-        workload
-        for workload in workloads
-        if workload.traffic and array_bytes(workload, results.seed) >= MEMORY_BOUND_BYTES
-    ]
-    if not wanted:
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        program, source = Path(folder, "memory_limit"), Path(__file__).parent / "memory_limit.c"
-        compiler = os.environ.get("CC", "cc")
-        try:
-            flags = ["-O2", "-march=native", "-fopenmp"]
-            subprocess.run([compiler, *flags, source, "-o", program], check=True)
-        except (OSError, subprocess.CalledProcessError) as error:
-            print(f"the memory limit is left out: {error}", file=sys.stderr)
-            return
-        for workload in wanted * 2:
-            size = str(array_bytes(workload, results.seed))
-            output = subprocess.check_output([program, workload.traffic, size], text=True)
-            limits = results.row(workload).limit_seconds
-            for stores, seconds in map(str.split, output.splitlines()):
-                limits[stores] = min(float(seconds), limits.get(stores, float("inf")))
+@functools.cache
+def limit_program() -> Path | None:
+    """Builds memory_limit.c, for as long as this process lives."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    program, source = Path(folder, "memory_limit"), Path(__file__).parent / "memory_limit.c"
+    command = [os.environ.get("CC", "cc"), "-O2", "-march=native", "-fopenmp"]
+    try:
+        subprocess.run([*command, source, "-o", program], check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        print(f"the memory limit is left out: {error}", file=sys.stderr)
+        return None
+    return program
+
+
+def limit_seconds(workload: Workload, seed: int) -> dict[str, float]:
+    """By kind of store, the time of a bare loop at a memory-bound workload's size.
+
+    A shared machine's bandwidth changes from second to second, so take it beside the workload.
+    """
+    size = array_bytes(workload, seed)
+    program = workload.traffic and size >= MEMORY_BOUND_BYTES and limit_program()
+    if not program:
+        return {}
+    output = subprocess.check_output([program, workload.traffic, str(size)], text=True)
+    return {stores: float(seconds) for stores, seconds in map(str.split, output.splitlines())}
 
 
 def median_run_seconds(command: list[str]) -> float:

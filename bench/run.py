@@ -107,6 +107,8 @@ class Benchmark:
             seconds = worker.median_seconds(self.seconds)
             if seconds < row.seconds.get(library, math.inf):
                 row.seconds[library] = seconds
+                if library == "tlua" and self.device == "cpu":
+                    row.limit_seconds = machine.limit_seconds(workload, self.results.seed)
                 if library in ("tlua", "numpy"):
                     row.peak_bytes[library] = int(worker.ask("peak"))
 
@@ -152,7 +154,6 @@ def main() -> int:
                 sys.exit(f"cannot start {library}: {error}")
             seconds = time.perf_counter() - start
             print(f"round {number}: {library} took {seconds:.0f} s", file=sys.stderr)
-    machine.measure_limits(workloads, results)
     print(report.Report(workloads, results).markdown())
     if "tlua" in libraries and not (options.only or options.group):
         print("\n" + report.start_up(*machine.start_up_seconds(tlua)))
