@@ -120,6 +120,11 @@ tl_dtype tlua_dtype(const tlua_call *call, int index) {
   return dtype;
 }
 
+void tlua_refuse_gone(const tlua_call *call, const tl_tensor *tensor) {
+  tlua_refuse(call, "%s",
+              tensor && tl_eval(tensor) ? tl_last_error() : "the tensor has been freed");
+}
+
 tl_device tlua_device(const tlua_call *call, int index) {
   tl_device device;
   const char *name = tlua_string(call, index, "the device");

@@ -36,10 +36,12 @@ int tlua_parameter(const tlua_call *call, int position, const char *name);
 __attribute__((noreturn)) void tlua_expected(const tlua_call *call, int index, const char *what,
                                              const char *wanted);
 
+/* For a tensor that has been freed, and so is NULL, or revoked. */
+__attribute__((noreturn, cold)) void tlua_refuse_gone(const tlua_call *call,
+                                                      const tl_tensor *tensor);
+
 static inline tl_tensor *tlua_tensor_of(const tlua_call *call, const tlua_handle *handle) {
-  if (!*handle->owner) tlua_refuse(call, "the tensor has been freed");
-  if (tl_is_revoked(*handle->owner) && tl_eval(*handle->owner))
-    tlua_refuse(call, "%s", tl_last_error());
+  if (!*handle->owner || tl_is_revoked(*handle->owner)) tlua_refuse_gone(call, *handle->owner);
   return *handle->owner;
 }
 

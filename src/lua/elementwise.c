@@ -36,7 +36,7 @@ static tl_status read_arguments(tlua_call *call, const int *indices, arguments *
 }
 
 /* Returns the largest, or NULL if there are only numbers. */
-static const tl_tensor *fetch_tensors(const tlua_call *call, arguments *given) {
+static inline const tl_tensor *fetch_tensors(const tlua_call *call, arguments *given) {
   const tl_tensor *largest = NULL;
   for (int i = 0; i < given->count; i++) {
     if (!given->handles[i]) continue;
