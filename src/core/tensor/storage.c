@@ -98,7 +98,8 @@ void tl_storage_release(tl_storage *storage) {
   }
   if (storage->pending) storage->abandon(storage->pending);
   tl_owner owner = storage->is_foreign ? *tl_owner_of(storage) : (tl_owner){0};
-  if (storage->tenure == TL_LENT) { /* other threads can see it until it is off the list of loans */
+  /* Other threads can see a loan until its owner takes it off the list. */
+  if (storage->tenure == TL_LENT && owner.release) {
     owner.release(owner.context);
     owner.release = NULL;
   }
