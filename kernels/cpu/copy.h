@@ -11,6 +11,14 @@ typedef element __attribute__((may_alias)) item;
 
 enum { MOST_CHANNELS = 4 };
 
+/* Some loops load the gaps between elements too, and drop them. If another thread is writing those,
+ * no harm is done, but ThreadSanitizer cannot know that. */
+#ifdef __SANITIZE_THREAD__
+enum { MAY_LOAD_GAPS = 0 };
+#else
+enum { MAY_LOAD_GAPS = 1 };
+#endif
+
 typedef struct {
   item *to;
   const item *from;
@@ -155,14 +163,16 @@ ALWAYS_INLINE bool copy_with_channels(transfer job, int channels) {
     pack_rows(job, channels, channels);
   else if (packs && job.from_row == channels && job.from_column == -1)
     shuffle_rows(job, channels, -1);
-  else if (packs && job.from_row == channels && job.from_column == 0)
+  else if (MAY_LOAD_GAPS && packs && job.from_row == channels && job.from_column == 0)
     shuffle_rows(job, channels, 0);
   else if (job.from_column != channels || job.columns <= SIDE)
     return false;
   else if (job.from_row == 1 && job.rows == channels)
     unpack_rows(job, channels, channels);
-  else
+  else if (MAY_LOAD_GAPS)
     copy_stepping(job, channels);
+  else
+    return false;
   return true;
 }
 

@@ -167,10 +167,10 @@ static void configure(editor *own) {
   el_set(line, EL_SIGNAL, 1);
   el_set(line, EL_PROMPT, prompt_of);
   el_set(line, EL_HIST, history, own->entries);
-  el_set(line, EL_ADDFN, "complete", "Completes a name", complete);
-  el_set(line, EL_ADDFN, "cancel", "Drops the entry", cancel);
+  el_wset(line, EL_ADDFN, L"complete", L"Completes a name", complete);
+  el_wset(line, EL_ADDFN, L"cancel", L"Drops the entry", cancel);
   el_set(line, EL_SETTY, "-d", "-intr", NULL);
-  el_set(line, EL_ADDFN, "paste", "Takes a marked paste", paste);
+  el_wset(line, EL_ADDFN, L"paste", L"Takes a marked paste", paste);
   for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
     el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
   el_source(line, NULL);
