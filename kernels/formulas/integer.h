@@ -23,7 +23,7 @@ static inline element quotient(element a, element b) {
 /* Never traps. The engine refuses a zero divisor, but the padding after a tail holds zeros. */
 static inline element floor_divide(element a, element b) {
   bool negates = ELEMENT_IS(SIGNED) && b == ALL_BITS;
-  element divisor = (element)((b == 0) | negates ? 1 : b);
+  element divisor = (element)(((b == 0) | negates) ? 1 : b);
   element truncated = quotient(a, divisor);
   bool rounded_up = ((element)(truncated * divisor) != a) & is_negative((element)(a ^ divisor));
   return (element)(negates ? -a : truncated - rounded_up);

@@ -53,7 +53,7 @@ void *tl_object_from_heap(size_t bytes) {
 void tl_object_to_heap(void *object) {
   free(object);
   enrol();
-  if (tl_local.enrolled && OBJECT_ROOM) free_objects();
+  if (tl_local.enrolled && OBJECT_ROOM > 0) free_objects();
 }
 
 void *tl_scratch(size_t bytes) {
