@@ -71,6 +71,8 @@ void tl_event_release(tl_event *event); /* accepts NULL */
 
 /* Holds back a stream's later work, but not the caller. They may be of different devices. */
 tl_status tl_stream_wait(tl_stream *stream, const tl_event *event);
+/* The same, until the work that another stream has now is done. */
+tl_status tl_stream_follow(tl_stream *stream, tl_stream *earlier);
 tl_status tl_event_sync(const tl_event *event);
 tl_status tl_event_is_done(const tl_event *event, bool *done);
 /* Waits for two events of one device, and gives the time from the first to the second. */

@@ -185,8 +185,7 @@ tl_status tlua_note_result(tlua_call *call, tl_status status) {
   if (!tl_is_pending(*owner)) return TL_OK;
   tlua_slot *slot = (tlua_slot *)owner;
   state->deferred++;
-  state->pacing.promised_bytes =
-      (size_t)tl_size(slot->tensor) * tl_dtype_size(tl_dtype_of(slot->tensor));
+  state->pacing.promised_bytes = tlua_bytes_of(slot->tensor);
   if (slot->is_listed) return TL_OK;
   slot->is_listed = true;
   slot->next_deferred = state->deferred_slots;

@@ -9,6 +9,10 @@ void tlua_start_pacing(tlua_pacing *pacing);
 /* Collects if it is time to. Called as each function starts, before it holds any tensor. */
 void tlua_pace(tlua_call *call);
 
+static inline size_t tlua_bytes_of(const tl_tensor *tensor) {
+  return (size_t)tl_size(tensor) * tl_dtype_size(tl_dtype_of(tensor));
+}
+
 /* Collects first if this many bytes, about to be allocated, are worth making room for. */
 void tlua_expect_bytes(tlua_call *call, size_t bytes);
 

@@ -46,7 +46,7 @@ static tl_status astype(tlua_call *call) {
 
 static tl_status clone(tlua_call *call) {
   const tl_tensor *tensor = tlua_tensor(call, 1);
-  tlua_expect_bytes(call, (size_t)tl_size(tensor) * tl_dtype_size(tl_dtype_of(tensor)));
+  tlua_expect_bytes(call, tlua_bytes_of(tensor));
   tl_tensor **result = tlua_push_result(call);
   return tl_clone(tlua_tensor(call, 1), result);
 }

@@ -48,14 +48,6 @@ static tl_type type_argument(const tlua_call *call, tl_dtype otherwise) {
 }
 
 /* Old contents are not for an untrusted script to see. */
-static tl_status empty(tlua_call *call) {
-  tl_shape shape = shape_argument(call);
-  tl_type type = type_argument(call, TL_FLOAT64);
-  if (call->state->is_untrusted)
-    return tl_full(&shape, tl_integer(0), type, push_sized(call, &shape, type));
-  return tl_empty(&shape, type, push_sized(call, &shape, type));
-}
-
 static tl_status filled(tlua_call *call, tl_shape shape, tl_scalar value, tl_dtype otherwise) {
   tl_type type = type_argument(call, otherwise);
   return tl_full(&shape, value, type, push_sized(call, &shape, type));
@@ -66,6 +58,13 @@ static tl_status zeros(tlua_call *call) {
 }
 static tl_status ones(tlua_call *call) {
   return filled(call, shape_argument(call), tl_integer(1), TL_FLOAT64);
+}
+
+static tl_status empty(tlua_call *call) {
+  if (call->state->is_untrusted) return zeros(call);
+  tl_shape shape = shape_argument(call);
+  tl_type type = type_argument(call, TL_FLOAT64);
+  return tl_empty(&shape, type, push_sized(call, &shape, type));
 }
 
 static tl_status full(tlua_call *call) {

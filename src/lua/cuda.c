@@ -160,14 +160,6 @@ static tl_status run(tlua_call *call) {
   return TL_OK;
 }
 
-static tl_status wait_for_stream(tl_stream *waiting, tl_stream *other) {
-  tl_event *event;
-  TLUA_TRY(tl_event_record(other, &event));
-  tl_status status = tl_stream_wait(waiting, event);
-  tl_event_release(event);
-  return status;
-}
-
 static tl_status wait(tlua_call *call) {
   tl_stream *stream = stream_at(call, 1);
   lua_pushvalue(call->L, 1);
@@ -175,7 +167,7 @@ static tl_status wait(tlua_call *call) {
   if (!to_object(call, 2, TLUA_STREAM_METATABLE))
     tlua_expected(call, tlua_given(call, 2), "what to wait for", "an event or a stream");
   TLUA_TRY(tlua_queue_pending(call, tl_stream_device(stream_at(call, 2))));
-  return wait_for_stream(stream, stream_at(call, 2));
+  return tl_stream_follow(stream, stream_at(call, 2));
 }
 
 static tl_status sync_stream(tlua_call *call) {

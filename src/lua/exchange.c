@@ -1,9 +1,9 @@
 /* Moves tensors between a host and a Lua stack. The work is done by closures like any other
  * function's, which pace the collector and keep the state's cap. */
 #include "exchange.h"
+#include "arguments.h"
 #include "collector.h"
 #include "module.h"
-#include "tables.h"
 
 #include <tlua/lua.h>
 
@@ -55,7 +55,6 @@ tl_tensor *tl_lua_check(lua_State *L, int index) {
 }
 
 tl_status tl_lua_revoke(lua_State *L, const tl_tensor *tensor) {
-  size_t bytes = (size_t)tl_size(tensor) * tl_dtype_size(tl_dtype_of(tensor));
-  if (tl_has_readers(tensor)) tlua_collect_to_spare(L, bytes);
+  if (tl_has_readers(tensor)) tlua_collect_to_spare(L, tlua_bytes_of(tensor));
   return tl_revoke(tensor);
 }

@@ -21,6 +21,11 @@ static inline int64_t tl_round_up(int64_t count, int64_t unit) {
   return tl_divide_up(count, unit) * unit;
 }
 
+/* The least shift for which 1 << shift is at least the count. */
+static inline int tl_shift_for(int64_t count) {
+  return count > 1 ? 64 - __builtin_clzll((uint64_t)count - 1) : 0;
+}
+
 /* Where the index-th of `parts` nearly equal parts of `count` things starts. */
 static inline int64_t tl_part_start(int64_t count, int64_t parts, int64_t index) {
   return count / parts * index + tl_min(index, count % parts);

@@ -41,6 +41,7 @@ tl_status tl_current_stream(tl_device device, tl_stream **stream) { return refus
 tl_status tl_stream_sync(tl_stream *stream) { return refuse(); }
 tl_status tl_stream_is_done(tl_stream *stream, bool *done) { return refuse(); }
 tl_status tl_stream_wait(tl_stream *stream, const tl_event *event) { return refuse(); }
+tl_status tl_stream_follow(tl_stream *stream, tl_stream *earlier) { return refuse(); }
 tl_stream *tl_swap_stream(tl_stream *stream) { return NULL; }
 void *tl_stream_handle(const tl_stream *stream) { return NULL; }
 tl_device tl_stream_device(const tl_stream *stream) { return TL_CUDA; }

@@ -13,15 +13,11 @@ enum {
   WARP_SHIFT = 5
 };
 
-static int64_t shift_for(int64_t count) {
-  return count > 1 ? 64 - __builtin_clzll((uint64_t)count - 1) : 0;
-}
-
 /* `inner` is the number of neighbouring outputs whose elements are neighbours too; 0 along rows. */
 static int64_t choose_team_shift(int64_t length, int64_t inner) {
-  int64_t shift = shift_for(length / PER_THREAD);
-  if (inner) return tl_min(shift, TL_BLOCK_SHIFT - tl_min(shift_for(inner), WARP_SHIFT));
-  return tl_clamp(shift, tl_min(shift_for(length / 2), SECTOR_SHIFT), TL_BLOCK_SHIFT);
+  int64_t shift = tl_shift_for(length / PER_THREAD);
+  if (inner) return tl_min(shift, TL_BLOCK_SHIFT - tl_min(tl_shift_for(inner), WARP_SHIFT));
+  return tl_clamp(shift, tl_min(tl_shift_for(length / 2), SECTOR_SHIFT), TL_BLOCK_SHIFT);
 }
 
 static tl_fold_shape share_out(int64_t outputs, int64_t length, int64_t inner,

@@ -32,7 +32,7 @@ void tl_form_loop(const tl_loop *loop, tl_form *form) {
 }
 
 static tl_divisor divisor_for(uint64_t length, int bits) {
-  int shift = length > 1 ? 64 - __builtin_clzll(length - 1) : 0;
+  int shift = tl_shift_for((int64_t)length);
   unsigned __int128 excess = ((uint64_t)1 << shift) - length;
   uint64_t multiplier =
       bits == 32 ? ((uint64_t)excess << 32) / length : (uint64_t)((excess << 64) / length);

@@ -144,6 +144,14 @@ tl_status tl_stream_wait(tl_stream *stream, const tl_event *event) {
   return tl_leave(gpu, status);
 }
 
+tl_status tl_stream_follow(tl_stream *stream, tl_stream *earlier) {
+  tl_event *event;
+  TL_TRY(tl_event_record(earlier, &event));
+  tl_status status = tl_stream_wait(stream, event);
+  tl_event_release(event);
+  return status;
+}
+
 tl_status tl_event_sync(const tl_event *event) {
   tl_stream *stream = event->stream;
   TL_TRY(tl_enter(stream->gpu));

@@ -40,14 +40,6 @@ tl_status tl_gpu_upload(const tl_storage *to, const void *from) {
   return tl_leave(gpu, upload(gpu, to, from));
 }
 
-static tl_status join(tl_stream *later, tl_stream *earlier) {
-  tl_event *event;
-  TL_TRY(tl_event_record(earlier, &event));
-  tl_status status = tl_stream_wait(later, event);
-  tl_event_release(event);
-  return status;
-}
-
 static tl_status queue_copy(tl_stream *stream, const tl_storage *to, const tl_storage *from,
                             size_t offset) {
   tl_gpu *gpu = stream->gpu;
@@ -62,9 +54,9 @@ tl_status tl_gpu_copy(const tl_storage *to, const tl_storage *from, size_t offse
   tl_stream *writer = tl_stream_of(tl_opened_gpu(to->device)),
             *reader = tl_stream_of(tl_opened_gpu(from->device));
   TL_TRY(tl_gpu_claim(from, false));
-  TL_TRY(join(writer, reader));
+  TL_TRY(tl_stream_follow(writer, reader));
   TL_TRY(tl_enter(writer->gpu));
   TL_TRY(tl_leave(writer->gpu, queue_copy(writer, to, from, offset)));
-  TL_TRY(join(reader, writer));
+  TL_TRY(tl_stream_follow(reader, writer));
   return tl_gpu_claim(from, false);
 }

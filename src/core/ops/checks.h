@@ -7,8 +7,7 @@
 static inline tl_status tl_check_writable(const tl_tensor *tensor) {
   if (!tensor->readonly) return TL_OK;
   return tl_invalid("this %s tensor is read-only, as its elements overlap, it is a reshaped copy "
-                    "or its host says so; "
-                    "clone it to write",
+                    "or its host says so; clone it to write",
                     tl_shape_text(tensor).text);
 }
 

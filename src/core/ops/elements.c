@@ -39,10 +39,9 @@ static tl_status set_through_gate(const tl_tensor *target, int64_t offset, tl_sc
   return status;
 }
 
+/* The target must be open for writing. */
 static tl_status set_element(const tl_tensor *target, int64_t offset, tl_scalar value) {
-  const tl_storage *storage = target->storage;
-  if (storage->pending || storage->readers || storage->block || tl_has_known_address(storage))
-    return set_through_gate(target, offset, value);
+  if (target->storage->block) return set_through_gate(target, offset, value);
   tl_store_scalar(target->dtype, value, tl_element_at(target, offset));
   return TL_OK;
 }
@@ -52,6 +51,9 @@ tl_status tl_set(const tl_tensor *target, const int64_t *positions, tl_scalar va
   TL_TRY(tl_check_writable(target));
   TL_TRY(locate(target, positions, &offset));
   TL_TRY(tl_check_scalar(target->dtype, value));
+  const tl_storage *storage = target->storage;
+  if (storage->pending || storage->readers || tl_has_known_address(storage))
+    return set_through_gate(target, offset, value);
   return set_element(target, offset, value);
 }
 

@@ -106,7 +106,6 @@ tl_status tl_windows(const tl_tensor *tensor, int64_t size, int axis, int64_t st
   return view_that_may_overlap(tensor, &layout, result);
 }
 
-/* A stride that is never stepped along escapes the bounds check, so it is not taken on trust. */
 /* What lies between a host's elements may be anything, such as its pointers. */
 static tl_status check_hosts_memory(const tl_tensor *tensor, const tl_tensor *view) {
   if (!tensor->storage->is_foreign || view->size == 0) return TL_OK;
@@ -118,6 +117,7 @@ static tl_status check_hosts_memory(const tl_tensor *tensor, const tl_tensor *vi
       "a view of a host's memory must stay inside a tensor that has no gaps; clone it first");
 }
 
+/* A stride that is never stepped along escapes the bounds check, so it is not taken on trust. */
 tl_status tl_as_strided(const tl_tensor *tensor, const tl_shape *shape, const int64_t *strides,
                         int64_t offset, tl_tensor **result) {
   tl_layout layout;
