@@ -7,6 +7,7 @@ project(tlua VERSION ${version} DESCRIPTION "A tensor runtime for Lua 5.4" LANGU
 option(TLUA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TLUA_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(TLUA_EDITOR "Give the prompt line editing if libedit is found" ON)
+option(TLUA_LIBRARIES "Use the libraries for BLAS, LAPACK and file formats that are found" ON)
 option(TLUA_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(TLUA_WERROR "Treat compiler warnings as errors" OFF)
 set(TLUA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
@@ -54,6 +55,7 @@ include(cmake/Kernels.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/core/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/core/cuda/[^/]*$")
+include(cmake/OnDemand.cmake)
 add_library(tlua_engine OBJECT ${core_sources})
 target_include_directories(tlua_engine PRIVATE include src/core .)
 target_compile_definitions(tlua_engine PRIVATE _GNU_SOURCE)
@@ -61,8 +63,9 @@ target_compile_options(tlua_engine PRIVATE -ffp-contract=off -fno-semantic-inter
 target_link_libraries(tlua_engine PRIVATE tlua_options tlua_inlining)
 include(cmake/Cuda.cmake)
 
-file(GLOB lua_parts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/lua/lib/*.lua)
+file(GLOB_RECURSE lua_parts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/lua/lib/*.lua)
 list(TRANSFORM lua_parts REPLACE "^src/lua/lib/(.*)\\.lua$" "lib.\\1=\\0")
+list(TRANSFORM lua_parts REPLACE "^([^=/]*)/(.*=)" "\\1.\\2")
 tlua_embed("${PROJECT_BINARY_DIR}/lua_parts.c" tlua_lib ${lua_parts})
 
 # A Lua that is built as C++ throws its errors through the binding.

@@ -98,8 +98,8 @@ class Benchmark:
     def measure(self, worker: Worker, library: str, workload: Workload, check: bool) -> None:
         row = self.results.row(workload)
         for source in workload.sources(library):
-            inputs = self.data.values(workload.draw(self.results.seed))
-            worker.load(source, workload.updates, inputs)
+            inputs = workload.prepared(self.data.values(workload.draw(self.results.seed)))
+            worker.load(source, workload.updates, workload.as_given(library, inputs))
             result = worker.first(wanted=check)
             if result is not None and (why := disagreement(workload, library, result, inputs)):
                 row.failures[library] = why

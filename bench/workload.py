@@ -4,6 +4,7 @@ import math
 import random
 import re
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from textwrap import dedent
 from typing import Any, TypeAlias
@@ -52,6 +53,12 @@ class Workload:
     updates: tuple[str, ...] = field(default=(), kw_only=True)
     # The result holds positions, which Lua counts from 1.
     positions: bool = field(default=False, kw_only=True)
+    # Gives new values for some inputs from the random ones, such as a matrix that has an inverse.
+    prepare: Callable[[dict[str, Array]], dict[str, Array]] | None = field(
+        default=None, kw_only=True
+    )
+    # The inputs that hold positions, to which 1 is added for Lua.
+    counted: tuple[str, ...] = field(default=(), kw_only=True)
     # The share of elements that rounding may tip to another answer.
     ties: float = field(default=0.0, kw_only=True)
     # The loop of memory_limit.c that moves data in the same pattern.
@@ -69,6 +76,13 @@ class Workload:
         }[library]
         texts = (idioms,) if isinstance(idioms, str) else idioms
         return [dedent(text).strip() for text in texts if text]
+
+    def prepared(self, inputs: dict[str, Array]) -> dict[str, Array]:
+        changed = self.prepare(inputs) if self.prepare else {}
+        return inputs | {name: np.ascontiguousarray(array) for name, array in changed.items()}
+
+    def as_given(self, library: str, inputs: dict[str, Array]) -> dict[str, Array]:
+        return inputs | {name: inputs[name] + 1 for name in self.counted if library == "tlua"}
 
     def draw(self, seed: int) -> list[Input]:
         """Its inputs' shapes, which do not depend on what other workloads there are."""

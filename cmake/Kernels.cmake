@@ -1,4 +1,5 @@
 # Defines tlua_kernels: the CPU kernels, compiled once for each instruction set and dtype.
+# A family of kernels has a folder, whose unit*.h are compiled once for each instruction set.
 # TLUA_ISAS lists the instruction sets, from the plainest up.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
@@ -30,8 +31,13 @@ endfunction()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/dtypes.def)
 file(STRINGS kernels/dtypes.def dtype_rows REGEX "^DTYPE")
+file(GLOB families CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" kernels/cpu/*/unit*.h)
 foreach(isa IN LISTS TLUA_ISAS)
   add_kernel_unit(${isa} ${isa} "#include \"kernels/cpu/isa_unit.h\"\n")
+  foreach(family IN LISTS families)
+    string(REGEX REPLACE "^kernels/cpu/(.*)/unit(.*)\\.h$" "\\1\\2" name ${family})
+    add_kernel_unit(${isa} ${isa}_${name} "#include \"${family}\"\n")
+  endforeach()
   foreach(row IN LISTS dtype_rows)
     string(REGEX MATCH "\\((.+), (.+), (.+), (.+), (.+)\\)" columns "${row}")
     add_kernel_unit(${isa} ${isa}_${CMAKE_MATCH_1} "\

@@ -33,7 +33,8 @@ local Tensor = {}
 ---@field ellipsis string
 tl = {}
 
-tl.cuda = {}]]
+tl.cuda = {}
+tl.linalg = {}]]
 
 local RESULTS = {tensor = "tlua.Tensor", tensors = "tlua.Tensor[]", list = "any[]",
   reason = "string?", iterator = "fun(): any, ...integer",
@@ -67,7 +68,7 @@ local function definition(name, is_method)
   local lines, names, mark = {comment}, {}, ""
   local listed = signature:match("%b()"):gsub("%b{}", "")
   for bracket, parameter in listed:gmatch("(%[?)([%w_]+)") do
-    local kind = assert(PARAMETERS[parameter], "no type for the parameter " .. parameter)
+    local kind = PARAMETERS[parameter] or "any"
     if bracket == "[" and name ~= "range" or parameter == "last" then mark = "?" end
     names[#names + 1] = parameter
     if #names > 1 or not is_method then
@@ -95,7 +96,7 @@ end
 parts[#parts + 1] = MIDDLE
 
 local names, tensor = {}, tl.tensor {1}
-for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda} do
+for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg} do
   for name, value in pairs(functions) do
     if type(value) == "function" then names[#names + 1] = prefix .. name end
   end

@@ -4,7 +4,7 @@ local expect = require "spec.support.expect"
 local tl = require "tlua"
 
 local names = {}
-for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda} do
+for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg} do
   for name, value in pairs(functions) do
     if type(value) == "function" then names[#names + 1] = prefix .. name end
   end
@@ -32,7 +32,7 @@ describe("help", function()
       listed[name], count = true, count + 1
     end
     for _, name in ipairs(names) do
-      if name:sub(-1) ~= "_" then assert(listed[name], name) count = count - 1 end
+      if name:sub(-1) ~= "_" or not tl[name:sub(1, -2)] then assert(listed[name], name) count = count - 1 end
     end
     assert.equal(0, count)
   end)

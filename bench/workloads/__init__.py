@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workload import Workload
 
-from . import expressions, programs, single
+from . import expressions, linalg, order, products, programs, selection, single
 
 CLASSES: dict[str, list[Workload]] = {
     "Calls": single.CALLS,
@@ -13,6 +13,10 @@ CLASSES: dict[str, list[Workload]] = {
     "Single ops": single.ELEMENTWISE + single.REDUCTIONS,
     "Expressions": expressions.EXPRESSIONS,
     "Programs": programs.PROGRAMS,
+    "Selection": selection.SELECTION,
+    "Order": order.ORDER,
+    "Products": products.PRODUCTS,
+    "Linalg": linalg.LINALG,
 }
 
 
@@ -30,6 +34,10 @@ GOALS = {
     "Single ops": Goal(2, 2),
     "Expressions": Goal(4, 1.25),
     "Programs": Goal(2, 1.25),
+    "Selection": Goal(2, 1.25),
+    "Order": Goal(2, 1.25),
+    "Products": Goal(2, 1.25),
+    "Linalg": Goal(2, 1.25),
 }
 
 

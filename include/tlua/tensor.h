@@ -174,16 +174,6 @@ tl_status tl_diag(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 tl_status tl_tril(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 tl_status tl_triu(const tl_tensor *tensor, int64_t offset, tl_tensor **result);
 
-/* A Philox4x32-10 stream. Values depend on the seed and on earlier draws, not on threads. */
-typedef struct {
-  uint64_t seed;
-  uint64_t counter; /* 128-bit blocks drawn so far; 0 for a new stream */
-} tl_generator;
-
-tl_status tl_rand(tl_generator *generator, const tl_shape *shape, tl_type type, tl_tensor **result);
-tl_status tl_randn(tl_generator *generator, const tl_shape *shape, tl_type type,
-                   tl_tensor **result);
-
 /* ---- Converting and reading ---- */
 
 tl_status tl_clone(const tl_tensor *tensor, tl_tensor **result); /* row-major and writable */
@@ -385,6 +375,13 @@ tl_work tl_counters(void);
 #include <tlua/cuda.h>
 #include <tlua/dlpack.h>
 #include <tlua/extend.h>
+#include <tlua/files.h>
+#include <tlua/linalg.h>
+#include <tlua/order.h>
+#include <tlua/products.h>
+#include <tlua/random.h>
 #include <tlua/ref.h>
+#include <tlua/select.h>
+#include <tlua/table.h>
 
 #endif

@@ -31,7 +31,7 @@ typedef enum {
   TLUA_ANY     /* left to the body */
 } tlua_receiver;
 
-enum { TLUA_MANY = 255, TLUA_MAX_OPTIONS = 6 };
+enum { TLUA_MANY = 255, TLUA_MAX_OPTIONS = 12 };
 
 typedef struct {
   const char *name;                   /* NULL if it is that of its op */
@@ -86,7 +86,9 @@ void tlua_need_trust(const tlua_call *call, const char *deed);
 /* Each list ends with a row that has no name. */
 extern const tlua_function tlua_create_functions[], tlua_convert_functions[], tlua_view_functions[],
     tlua_write_functions[], tlua_reduce_functions[], tlua_iterate_functions[],
-    tlua_control_functions[], tlua_properties[];
+    tlua_control_functions[], tlua_select_functions[], tlua_arrange_functions[],
+    tlua_random_functions[], tlua_order_functions[], tlua_product_functions[],
+    tlua_linalg_functions[], tlua_file_functions[], tlua_display_functions[], tlua_properties[];
 
 typedef struct {
   const char *event;

@@ -38,10 +38,14 @@ static void add_function(lua_State *L, const tlua_function *function, const tl_o
 }
 
 static void add_functions(lua_State *L) {
-  static const tlua_function *const lists[] = {
-      tlua_create_functions,  tlua_convert_functions, tlua_view_functions,
-      tlua_write_functions,   tlua_reduce_functions,  tlua_elementwise_functions,
-      tlua_iterate_functions, tlua_control_functions, NULL};
+  static const tlua_function *const lists[] = {tlua_create_functions,  tlua_convert_functions,
+                                               tlua_view_functions,    tlua_write_functions,
+                                               tlua_reduce_functions,  tlua_elementwise_functions,
+                                               tlua_iterate_functions, tlua_control_functions,
+                                               tlua_select_functions,  tlua_arrange_functions,
+                                               tlua_random_functions,  tlua_order_functions,
+                                               tlua_product_functions, tlua_file_functions,
+                                               tlua_display_functions, NULL};
   for (int list = 0; lists[list]; list++) {
     for (const tlua_function *function = lists[list]; function->name; function++) {
       lua_pushstring(L, function->name);
@@ -201,6 +205,8 @@ static int build_module(lua_State *L) {
   add_metamethods(L);
   add_finalizer(L);
   add_cuda(L);
+  push_table_of(L, tlua_linalg_functions);
+  lua_setfield(L, MODULE, "linalg");
   lua_pushliteral(L, "new");
   lua_setfield(L, MODULE, "newaxis");
   lua_pushliteral(L, "...");

@@ -10,6 +10,21 @@ extern const tl_kernels *tl_cpu;
 /* NULL or "" chooses the best that the machine has. Called once, before any kernel runs. */
 tl_status tl_choose_isa(const char *name);
 
+/* Defines name(), which gives the one of a family's tables name_ISA that goes with tl_cpu. */
+#if defined(__x86_64__)
+#define TL_FAMILY_TABLE(type, name)                              \
+  extern const type name##_baseline, name##_avx2, name##_avx512; \
+  static inline const type *name(void) {                         \
+    return tl_cpu == &tl_kernels_avx512 ? &name##_avx512         \
+           : tl_cpu == &tl_kernels_avx2 ? &name##_avx2           \
+                                        : &name##_baseline;      \
+  }
+#else
+#define TL_FAMILY_TABLE(type, name) \
+  extern const type name##_neon;    \
+  static inline const type *name(void) { return &name##_neon; }
+#endif
+
 extern tl_kernel tl_host_kernels[TL_MAX_HOST_OPS][TL_DTYPE_COUNT];
 void tl_make_host_kernels(int opcode);
 

@@ -70,35 +70,47 @@ static tl_status make_room(tl_gpu *gpu) {
   return TL_OK;
 }
 
-static tl_status load_module(tl_gpu *gpu, const tl_launch *launch, CUmodule *module) {
+/* What the two kinds of launch come to. One of `fused` and `source` is NULL. */
+typedef struct {
+  const tl_launch *fused;
+  const char *source, *function;
+  int64_t blocks;
+  int read_count, write_count;
+  const tl_storage *reads[TL_MAX_LEAVES + 1], *const *writes;
+  kernel_key key;
+} request;
+
+static tl_status compile(tl_gpu *gpu, const request *asked, char **cubin) {
+  if (!asked->fused) return tl_cubin_for(gpu, asked->source, cubin);
   tl_writer writer;
-  char *source, *cubin;
+  char *source;
   TL_TRY(tl_writer_open(&writer));
-  tl_emit(launch->form, launch->program, writer.file);
+  tl_emit(asked->fused->form, asked->fused->program, writer.file);
   TL_TRY(tl_writer_close(&writer, &source));
-  tl_status status = tl_cubin_for(gpu, source, &cubin);
+  tl_status status = tl_cubin_for(gpu, source, cubin);
   free(source);
-  if (status) return status;
-  status = TL_DRIVE(gpu, cuModuleLoadData, module, cubin);
-  free(cubin);
   return status;
 }
 
-static tl_status load_functions(tl_gpu *gpu, const tl_launch *launch, tl_loaded_kernel *kernel) {
+static tl_status load_functions(tl_gpu *gpu, const request *asked, tl_loaded_kernel *kernel) {
   CUmodule module;
-  TL_TRY(load_module(gpu, launch, &module));
-  tl_status status = TL_DRIVE(gpu, cuModuleGetFunction, &kernel->run, module, "run");
-  if (!status && launch->form->family == TL_FAMILY_FOLD)
+  char *cubin;
+  TL_TRY(compile(gpu, asked, &cubin));
+  tl_status status = TL_DRIVE(gpu, cuModuleLoadData, &module, cubin);
+  free(cubin);
+  if (status) return status;
+  status = TL_DRIVE(gpu, cuModuleGetFunction, &kernel->run, module, asked->function);
+  if (!status && asked->fused && asked->fused->form->family == TL_FAMILY_FOLD)
     status = TL_DRIVE(gpu, cuModuleGetFunction, &kernel->finish, module, "finish");
   if (status) tl_cuda.cuModuleUnload(module);
   return status;
 }
 
-static tl_status add(tl_gpu *gpu, const tl_launch *launch, const kernel_key *key,
-                     tl_loaded_kernel **added) {
+static tl_status add(tl_gpu *gpu, const request *asked, tl_loaded_kernel **added) {
+  const kernel_key *key = &asked->key;
   tl_loaded_kernel loaded = {.hash = key->hash, .key_bytes = key->count};
   TL_TRY(make_room(gpu));
-  TL_TRY(load_functions(gpu, launch, &loaded));
+  TL_TRY(load_functions(gpu, asked, &loaded));
   tl_loaded_kernel *kernel = *added = malloc(sizeof loaded + key->count);
   if (!kernel) return tl_fail(TL_NO_MEMORY, "out of memory");
   *kernel = loaded;
@@ -109,32 +121,60 @@ static tl_status add(tl_gpu *gpu, const tl_launch *launch, const kernel_key *key
   return TL_OK;
 }
 
-static tl_status queue(tl_gpu *gpu, const tl_launch *launch, const kernel_key *key,
-                       void *parameter) {
+static tl_status queue(tl_gpu *gpu, const request *asked, void *parameter) {
   tl_stream *stream = tl_stream_of(gpu);
-  tl_loaded_kernel *kernel = find(gpu, key);
-  if (!kernel) TL_TRY(add(gpu, launch, key, &kernel));
-  for (int i = 0; i < launch->program->input_count && !launch->finishes; i++)
-    TL_TRY(tl_use(stream, launch->program->inputs[i]->storage->block, false));
-  if (launch->also_reads) TL_TRY(tl_use(stream, launch->also_reads->block, false));
-  TL_TRY(tl_use(stream, launch->writes->block, true));
+  tl_loaded_kernel *kernel = find(gpu, &asked->key);
+  if (!kernel) TL_TRY(add(gpu, asked, &kernel));
+  for (int i = 0; i < asked->read_count; i++) TL_TRY(tl_use(stream, asked->reads[i]->block, false));
+  for (int i = 0; i < asked->write_count; i++)
+    TL_TRY(tl_use(stream, asked->writes[i]->block, true));
   launch_count++;
-  return TL_DRIVE(gpu, cuLaunchKernel, launch->finishes ? kernel->finish : kernel->run,
-                  (unsigned)launch->blocks, 1, 1, TL_BLOCK_THREADS, 1, 1, 0, stream->handle,
+  bool finishes = asked->fused && asked->fused->finishes;
+  return TL_DRIVE(gpu, cuLaunchKernel, finishes ? kernel->finish : kernel->run,
+                  (unsigned)asked->blocks, 1, 1, TL_BLOCK_THREADS, 1, 1, 0, stream->handle,
                   &parameter, NULL);
 }
 
-tl_status tl_queue(const tl_launch *launch, tl_parameter *parameter) {
-  tl_gpu *gpu = tl_opened_gpu(launch->writes->device);
-  kernel_key key;
-  if (launch->blocks > INT32_MAX)
+static tl_status submit(const request *asked, void *parameter) {
+  tl_gpu *gpu = tl_opened_gpu(asked->writes[0]->device);
+  if (asked->blocks > INT32_MAX)
     return tl_invalid("the work needs %" PRId64 " blocks, and a GPU's limit is 2^31",
-                      launch->blocks);
-  make_key(launch->form, launch->program, &key);
+                      asked->blocks);
   TL_TRY(tl_enter(gpu));
-  tl_status status = queue(gpu, launch, &key, parameter->words);
+  tl_status status = queue(gpu, asked, parameter);
   /* Code and stacks take memory from outside the pool, which may have it all. */
   if (status == TL_NO_MEMORY && (status = tl_trim_device(gpu)) == TL_OK)
-    status = queue(gpu, launch, &key, parameter->words);
+    status = queue(gpu, asked, parameter);
   return tl_leave(gpu, status);
+}
+
+tl_status tl_queue(const tl_launch *launch, tl_parameter *parameter) {
+  request asked;
+  asked.fused = launch;
+  asked.function = "run";
+  asked.blocks = launch->blocks;
+  asked.writes = &launch->writes;
+  asked.write_count = 1;
+  asked.read_count = 0;
+  for (int i = 0; i < launch->program->input_count && !launch->finishes; i++)
+    asked.reads[asked.read_count++] = launch->program->inputs[i]->storage;
+  if (launch->also_reads) asked.reads[asked.read_count++] = launch->also_reads;
+  make_key(launch->form, launch->program, &asked.key);
+  return submit(&asked, parameter->words);
+}
+
+/* The key starts with a byte that no count of inputs can be. */
+tl_status tl_queue_plain(const tl_plain_launch *launch, void *parameter) {
+  request asked = {NULL, launch->source, launch->function, launch->blocks,
+                   .writes = launch->writes};
+  for (int i = 0; i < TL_MAX_USES; i++) {
+    asked.write_count += launch->writes[i] != NULL;
+    if (launch->reads[i]) asked.reads[asked.read_count++] = launch->reads[i];
+  }
+  kernel_key *key = &asked.key;
+  key->count = (size_t)snprintf(key->bytes, sizeof key->bytes, "\xff%s %s", launch->function,
+                                launch->source);
+  if (key->count >= sizeof key->bytes) return tl_invalid("a kernel's source is too long");
+  key->hash = tl_hash(key->bytes, key->count);
+  return submit(&asked, parameter);
 }

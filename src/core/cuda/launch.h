@@ -35,4 +35,17 @@ typedef struct {
 /* Queues it on the current stream of the device that it writes to. */
 tl_status tl_queue(const tl_launch *launch, tl_parameter *parameter);
 
+enum { TL_MAX_USES = 20 };
+
+/* A kernel that takes no program. Its source is a few definitions and then the #include of a file
+ * in kernels/cuda/, and is the key that it is kept under. The lists end with NULLs. */
+typedef struct {
+  const char *source, *function;
+  const tl_storage *writes[TL_MAX_USES], *reads[TL_MAX_USES];
+  int64_t blocks;
+} tl_plain_launch;
+
+/* Queues it in the same way. The parameter is the kernel's one struct. */
+tl_status tl_queue_plain(const tl_plain_launch *launch, void *parameter);
+
 #endif

@@ -14,24 +14,10 @@ static tl_text refusal; /* empty if CUDA can be used */
 static atomic_bool is_forked;
 
 #define unavailable(...) tl_fail(TL_UNSUPPORTED, "CUDA is unavailable: " __VA_ARGS__)
-#define QUOTED(name) #name
 
-typedef struct {
-  const char *name;
-  void *place;
-} symbol;
-
-#define SYMBOL(function) {QUOTED(function), &tl_cuda.function},
-static const symbol driver_symbols[] = {TL_DRIVER_FUNCTIONS(SYMBOL){0}};
-static const symbol nvrtc_symbols[] = {TL_NVRTC_FUNCTIONS(SYMBOL){0}};
-
-/* Returns the name of one that is missing, or NULL. */
-static const char *find_symbols(void *library, const symbol *wanted) {
-  const char *missing = NULL;
-  for (; wanted->name; wanted++)
-    if (!(*(void **)wanted->place = dlsym(library, wanted->name))) missing = wanted->name;
-  return missing;
-}
+#define SYMBOL(function) TL_SYMBOL(tl_cuda, function)
+static const tl_symbol driver_symbols[] = {TL_DRIVER_FUNCTIONS(SYMBOL){0}};
+static const tl_symbol nvrtc_symbols[] = {TL_NVRTC_FUNCTIONS(SYMBOL){0}};
 
 /* The toolkit's stub library names no error. */
 tl_text tl_driver_error_text(CUresult result) {
@@ -59,7 +45,7 @@ static tl_status count_devices(void) {
 static tl_status load_driver(void) {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library) return unavailable("there is no driver (%.200s)", dlerror());
-  const char *missing = find_symbols(library, driver_symbols);
+  const char *missing = tl_find_symbols(library, driver_symbols);
   int version = 0;
   if (tl_cuda.cuDriverGetVersion && tl_cuda.cuDriverGetVersion(&version) == CUDA_SUCCESS &&
       version / 1000 < CUDA_VERSION / 1000)
@@ -94,7 +80,7 @@ static tl_status load_nvrtc(void) {
   void *library = open_nvrtc();
   if (!library)
     return unavailable("there is no NVRTC (%.200s); TLUA_NVRTC_DIR can name its folder", dlerror());
-  const char *missing = find_symbols(library, nvrtc_symbols);
+  const char *missing = tl_find_symbols(library, nvrtc_symbols);
   if (missing) return unavailable("NVRTC is too old to have %s", missing);
   int major = 0, minor = 0;
   tl_cuda.nvrtcVersion(&major, &minor);

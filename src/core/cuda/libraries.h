@@ -3,7 +3,7 @@
 #ifndef TL_CUDA_LIBRARIES_H
 #define TL_CUDA_LIBRARIES_H
 
-#include "base/error.h"
+#include "base/library.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
@@ -27,7 +27,6 @@
   f(nvrtcGetCUBINSize) f(nvrtcGetCUBIN)
 /* clang-format on */
 
-#define TL_POINTER_TO(function) __typeof__(function) *(function);
 typedef struct {
   TL_DRIVER_FUNCTIONS(TL_POINTER_TO)
   TL_NVRTC_FUNCTIONS(TL_POINTER_TO)

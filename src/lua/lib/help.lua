@@ -53,8 +53,9 @@ local function entry_for(name)
     local signature = ("tl.%s(%s) -> tensor"):format(name, OPERANDS[op.arity])
     return {signature = signature, sentence = op.help, example = example_of(name, op.arity)}
   end
+  if entries[name] then return entries[name] end
   local plain = name:sub(-1) == "_" and native.members[name] and entry_for(name:sub(1, -2))
-  if not plain then return entries[name] end
+  if not plain then return nil end
   local call = name:sub(1, -2) .. "%((%b{})"
   return {
     signature = plain.signature:gsub("%(", "_(", 1),
@@ -116,7 +117,7 @@ end
 ---@param value any
 ---@return string?
 local function name_of(value)
-  for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda} do
+  for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg} do
     for name, known in pairs(functions) do
       if type(known) == "function" and rawequal(known, value) then return prefix .. name end
     end
@@ -129,12 +130,15 @@ end
 function help.about(subject)
   if subject == nil or subject == "tl" or rawequal(subject, tl) then return overview() end
   if tl.is_tensor(subject) then return tl.explain(subject) end
-  if subject == "cuda" or subject == "tl.cuda" or rawequal(subject, tl.cuda) then
-    return "tl." .. table.concat(names_in.CUDA, ", tl.")
+  for part, group in pairs {cuda = "CUDA", linalg = "Linalg"} do
+    if subject == part or subject == "tl." .. part or rawequal(subject, tl[part]) then
+      return wrapped("tl." .. table.concat(names_in[group], ", tl."), "")
+    end
   end
   local name = name_of(subject)
   if type(subject) == "string" then
-    name = subject:sub(1, 100):match("cuda%.[%w_]+$") or subject:sub(1, 100):match("[^.:]*$")
+    name = subject:sub(1, 100):match("[%w_]+%.[%w_]+$")
+    if not entries[name] then name = subject:sub(1, 100):match("[^.:]*$") end
   end
   if not name then return ("There is no help for this %s."):format(type(subject)) end
   local entry = entry_for(name)

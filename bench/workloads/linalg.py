@@ -1,0 +1,5 @@
+"""Workloads of the class Linalg."""
+
+from workload import Workload
+
+LINALG: list[Workload] = []

@@ -1,0 +1,5 @@
+"""Workloads of the class Order."""
+
+from workload import Workload
+
+ORDER: list[Workload] = []

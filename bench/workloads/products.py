@@ -1,0 +1,5 @@
+"""Workloads of the class Products."""
+
+from workload import Workload
+
+PRODUCTS: list[Workload] = []

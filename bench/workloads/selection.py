@@ -1,0 +1,5 @@
+"""Workloads of the class Selection."""
+
+from workload import Workload
+
+SELECTION: list[Workload] = []

@@ -1,0 +1,16 @@
+/* Reading and writing files. */
+#ifndef TLUA_FILES_API_H
+#define TLUA_FILES_API_H
+
+#include <tlua/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+/* Linear algebra on stacks of matrices. */
+#ifndef TLUA_LINALG_API_H
+#define TLUA_LINALG_API_H
+
+#include <tlua/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

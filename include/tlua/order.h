@@ -1,0 +1,16 @@
+/* Sorting, searching, order statistics and running totals. */
+#ifndef TLUA_ORDER_API_H
+#define TLUA_ORDER_API_H
+
+#include <tlua/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+/* Matrix products, contractions and convolution. */
+#ifndef TLUA_PRODUCTS_API_H
+#define TLUA_PRODUCTS_API_H
+
+#include <tlua/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,6 @@
+/* What shows work to a person. */
+#include "arguments.h"
+
+const tlua_function tlua_display_functions[] = {
+    {0},
+};

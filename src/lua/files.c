@@ -1,0 +1,6 @@
+/* tl.save and tl.load. */
+#include "arguments.h"
+
+const tlua_function tlua_file_functions[] = {
+    {0},
+};
