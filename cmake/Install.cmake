@@ -31,12 +31,12 @@ endforeach()
 
 # The program writes the type definitions from its own help, so a cross build has none.
 if(NOT CMAKE_CROSSCOMPILING)
-  set(types "${PROJECT_BINARY_DIR}/types/tlua.lua")
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/types")
-  add_custom_command(OUTPUT "${types}" DEPENDS tlua_cli cmake/write_types.lua VERBATIM
+  set(types "${PROJECT_BINARY_DIR}/types")
+  file(MAKE_DIRECTORY "${types}/tlua")
+  add_custom_command(OUTPUT "${types}/tlua.lua" DEPENDS tlua_cli cmake/write_types.lua VERBATIM
     COMMAND tlua_cli -E "${PROJECT_SOURCE_DIR}/cmake/write_types.lua" "${types}")
-  add_custom_target(tlua_types ALL DEPENDS "${types}")
-  install(FILES "${types}" DESTINATION ${CMAKE_INSTALL_DATADIR}/tlua/types)
+  add_custom_target(tlua_types ALL DEPENDS "${types}/tlua.lua")
+  install(DIRECTORY "${types}" DESTINATION ${CMAKE_INSTALL_DATADIR}/tlua)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -49,6 +49,9 @@ operators: the tlua program, the module for lua5.4, and the libraries for C host
   set(CPACK_DEBIAN_PACKAGE_SECTION interpreters)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liblua5.4-dev, libsleef-dev")
+  # dpkg-shlibdeps cannot see what is loaded or run on first use. tlua starts without any of it.
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS liblua5.4-dev libsleef-dev
+    libopenblas0 liblapacke "libzip5 | libzip4t64 | libzip4" libjansson4 zlib1g libcsv3
+    "libpng16-16t64 | libpng16-16" "libjpeg62-turbo | libjpeg-turbo8" "gnuplot-nox | gnuplot")
   include(CPack)
 endif()

@@ -1,4 +1,5 @@
--- Writes definitions for the Lua language server, from what tl.help says: tlua write_types.lua FILE
+-- Writes definitions for the Lua language server, from what tl.help says: tlua write_types.lua FOLDER
+-- They go in FOLDER/tlua.lua, and those of each module in a file such as FOLDER/tlua/plot.lua.
 --
 -- Lists can be spread and options can come anywhere in them, so every function also takes `...`.
 
@@ -19,6 +20,9 @@ local HEAD = [[
 ---@field sync fun(self: tlua.Event): tlua.Event
 ---@field done fun(self: tlua.Event): boolean
 
+---@class tlua.Generator
+---@field [string] fun(self: tlua.Generator, ...: any): any
+
 ---@class tlua.Tensor: userdata
 ---@field [integer|string|table] any
 ---@operator len: integer
@@ -37,8 +41,9 @@ tl.cuda = {}
 tl.linalg = {}]]
 
 local RESULTS = {tensor = "tlua.Tensor", tensors = "tlua.Tensor[]", list = "any[]",
-  reason = "string?", iterator = "fun(): any, ...integer",
-  stream = "tlua.Stream", event = "tlua.Event"}
+  reason = "string?", picture = "string?", iterator = "fun(): any, ...any",
+  stream = "tlua.Stream", event = "tlua.Event", generator = "tlua.Generator"}
+for name in ("boolean integer number string table"):gmatch("%S+") do RESULTS[name] = name end
 
 local PARAMETERS = {}
 for kind, names in pairs {
@@ -55,32 +60,34 @@ end
 ---@return string signature, string comment
 local function help_for(name)
   local signature, rest = tl.help(name):match("^([^\n]*)\n(.*)$")
-  assert(signature and signature:find("^tl?%."), "there is no help for " .. name)
+  assert(signature and signature:find("^[%w_]+%."), "there is no help for " .. name)
   return signature, ("--- `%s`\n---\n%s"):format(signature, rest:gsub("  ([^\n]*)", "--- %1"))
 end
 
 --- Parameters after an optional one are optional too.
 ---@param name string
----@param is_method boolean
+---@param owner string what comes before the name
 ---@return string
-local function definition(name, is_method)
+local function definition(name, owner)
   local signature, comment = help_for(name)
+  local is_method = owner == "Tensor:"
   local lines, names, mark = {comment}, {}, ""
   local listed = signature:match("%b()"):gsub("%b{}", "")
   for bracket, parameter in listed:gmatch("(%[?)([%w_]+)") do
     local kind = PARAMETERS[parameter] or "any"
     if bracket == "[" and name ~= "range" or parameter == "last" then mark = "?" end
-    names[#names + 1] = parameter
+    local is_keyword = not load("local " .. parameter)
+    names[#names + 1] = is_keyword and "_" .. parameter or parameter
     if #names > 1 or not is_method then
-      lines[#lines + 1] = ("---@param %s%s %s"):format(parameter, mark, kind)
+      lines[#lines + 1] = ("---@param %s%s %s"):format(names[#names], mark, kind)
     end
   end
   names[#names + 1] = "..."
   lines[#lines + 1] = "---@param ... any"
-  for result in (signature:match("%-> (.*)") or ""):gmatch("%w+") do
-    lines[#lines + 1] = "---@return " .. (RESULTS[result] or result)
+  for result in (signature:match("%-> (.*)") or ""):gmatch(" ?([^,]+)") do
+    lines[#lines + 1] = "---@return " .. (RESULTS[result] or "any")
   end
-  lines[#lines + 1] = ("function %s%s(%s) end"):format(is_method and "Tensor:" or "tl.", name,
+  lines[#lines + 1] = ("function %s%s(%s) end"):format(owner, name,
     table.concat(names, ", ", is_method and 2 or 1))
   return table.concat(lines, "\n")
 end
@@ -91,21 +98,46 @@ for event in ("add sub mul div idiv mod pow band bor bxor shl shr"):gmatch("%S+"
 end
 for name in tl.help():match("^Properties(.-)\n%u"):gmatch("%S+") do
   local result = help_for(name):match("%-> (%w+)")
-  parts[#parts + 1] = ("---@field %s %s"):format(name, RESULTS[result] or result)
+  parts[#parts + 1] = ("---@field %s %s"):format(name, RESULTS[result] or "any")
 end
 parts[#parts + 1] = MIDDLE
 
-local names, tensor = {}, tl.tensor {1}
-for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg} do
-  for name, value in pairs(functions) do
-    if type(value) == "function" then names[#names + 1] = prefix .. name end
+--- The sorted names of the functions in tables, each after its table's prefix.
+---@param tables table<string, table>
+---@return string[]
+local function names_in(tables)
+  local names = {}
+  for prefix, functions in pairs(tables) do
+    for name, value in pairs(functions) do
+      if type(value) == "function" then names[#names + 1] = prefix .. name end
+    end
   end
-end
-table.sort(names)
-for _, name in ipairs(names) do
-  parts[#parts + 1] = "\n" .. definition(name, false)
-  if tl[name] and tensor[name] then parts[#parts + 1] = "\n" .. definition(name, true) end
+  table.sort(names)
+  return names
 end
 
-local file <close> = assert(io.open(arg[1], "w"))
-assert(file:write(table.concat(parts, "\n"), "\n\nreturn tl\n"))
+---@param module string
+---@param pieces string[]
+---@param variable string
+local function write(module, pieces, variable)
+  local file <close> = assert(io.open(("%s/%s.lua"):format(arg[1], module:gsub("%.", "/")), "w"))
+  assert(file:write(table.concat(pieces, "\n"), "\n\nreturn ", variable, "\n"))
+end
+
+local tensor = tl.tensor {1}
+for _, name in ipairs(names_in {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg}) do
+  parts[#parts + 1] = "\n" .. definition(name, "tl.")
+  if tl[name] and tensor[name] then parts[#parts + 1] = "\n" .. definition(name, "Tensor:") end
+end
+write("tlua", parts, "tl")
+
+for module in pairs(package.preload) do
+  local variable = module:match("^tlua%.(.*)")
+  if variable then
+    local pieces = {("---@meta %s\n\nlocal %s = {}"):format(module, variable)}
+    for _, name in ipairs(names_in {[variable .. "."] = require(module)}) do
+      pieces[#pieces + 1] = "\n" .. definition(name, "")
+    end
+    write(module, pieces, variable)
+  end
+end

@@ -13,7 +13,8 @@ struct lua_State;
 
 /* ---- In a state of the host's. Like Lua's own functions, these may raise an error ---- */
 
-/* Pushes the module table. Opening it again in the same state gives the same table. */
+/* Pushes the module table, and lets `require` find tlua's other modules, such as tlua.plot. Opening
+ * it again in the same state gives the same table. */
 int luaopen_tlua(struct lua_State *L);
 
 /* Pushes a tensor, with a reference of its own. */

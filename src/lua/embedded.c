@@ -1,10 +1,36 @@
-/* Loads the embedded modules, which no script can reach. */
+/* Loads the embedded parts. Scripts reach only those that modules.def makes public. */
 #include "embedded.h"
 #include "module.h"
 
 #include <tlua/lua.h>
 
 #include <string.h>
+
+/* Stock Lua looks for these names in tlua.so. */
+#define MODULE(name, is_safe)                                                   \
+  __attribute__((visibility("default"))) int luaopen_tlua_##name(lua_State *L); \
+  int luaopen_tlua_##name(lua_State *L) { return open_module(L, #name, is_safe); }
+
+static int open_module(lua_State *L, const char *name, bool is_safe) {
+  if (tlua_push_state(L)->is_untrusted && !is_safe)
+    return luaL_error(L, "an untrusted script cannot load the module 'tlua.%s'", name);
+  tlua_push_embedded(L, lua_pushfstring(L, "lib.%s", name));
+  return 1;
+}
+
+#include "modules.def"
+#undef MODULE
+
+static const luaL_Reg modules[] = {
+#define MODULE(name, is_safe) {"tlua." #name, luaopen_tlua_##name},
+#include "modules.def"
+    {NULL, NULL}};
+
+void tlua_preload_modules(lua_State *L) {
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  luaL_setfuncs(L, modules, 0);
+  lua_pop(L, 1);
+}
 
 static int list_ops(lua_State *L) {
   const tl_op *op;
@@ -28,7 +54,20 @@ static void push_native(lua_State *L) {
   lua_setfield(L, -2, "ops");
   tlua_push_kept(L, TLUA_METHODS);
   lua_setfield(L, -2, "members");
+  lua_newtable(L);
+  for (int index = 0; modules[index].name; index++) {
+    lua_pushstring(L, modules[index].name + strlen("tlua."));
+    lua_rawseti(L, -2, index + 1);
+  }
+  lua_setfield(L, -2, "modules");
 }
+
+static const struct {
+  const char *name;
+  void (*push)(lua_State *L);
+} c_parts[] = {{"lib.native", push_native},
+               {"lib.terminal", tlua_push_terminal_part},
+               {"lib.plot.native", tlua_push_plot_part}};
 
 static void run_module(lua_State *L, const char *name) {
   int index = 0;
@@ -43,15 +82,21 @@ static void run_module(lua_State *L, const char *name) {
   lua_call(L, 0, 1);
 }
 
+static void make_part(lua_State *L, const char *name) {
+  for (size_t index = 0; index < sizeof c_parts / sizeof *c_parts; index++) {
+    if (strcmp(name, c_parts[index].name) != 0) continue;
+    c_parts[index].push(L);
+    return;
+  }
+  run_module(L, name);
+}
+
 /* The environment keeps each under its name, which has a dot and so is no variable's. */
 void tlua_push_embedded(lua_State *L, const char *name) {
   tlua_push_kept(L, TLUA_ENVIRONMENT);
   if (lua_getfield(L, -1, name) == LUA_TNIL) {
     lua_pop(L, 1);
-    if (strcmp(name, "lib.native") == 0)
-      push_native(L);
-    else
-      run_module(L, name);
+    make_part(L, name);
     lua_pushvalue(L, -1);
     lua_setfield(L, -3, name);
   }

@@ -212,6 +212,7 @@ static int build_module(lua_State *L) {
   lua_pushliteral(L, "...");
   lua_setfield(L, MODULE, "ellipsis");
   keep_parts(L);
+  tlua_preload_modules(L);
   lua_pushvalue(L, STATE);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);
   return 1;

@@ -73,6 +73,21 @@ local function files_for(typed, list)
   return names, stem or typed
 end
 
+--- What could follow `require "`, or the dot of a module's name in a request for help.
+---@param text string
+---@return string[]?, string?
+local function module_names_for(text)
+  local names, required = {}, text:match("require%s*%(?%s*[\"']([%w_.]*)$")
+  local module, stem = text:match("^%s*%?%s*([%w_]+)%.([%w_]*)$")
+  for _, name in ipairs(native.modules) do
+    if required then names[#names + 1] = "tlua." .. name end
+    for field in pairs(name == module and require("lib." .. name) or {}) do
+      names[#names + 1] = field
+    end
+  end
+  if #names > 0 and (not required or required:find("^tl")) then return names, required or stem end
+end
+
 ---@param text string
 ---@param variables table
 ---@return string[], string
@@ -85,6 +100,7 @@ local function names_for(text, variables)
     fields = fields_of(tl)
     fields.tensors = true
     for name in pairs(native.members) do fields[name] = true end
+    for _, name in ipairs(native.modules) do fields[name] = true end
   elseif not mark then
     for keyword in KEYWORDS:gmatch("%S+") do names[#names + 1] = keyword end
   end
@@ -103,10 +119,10 @@ end
 ---@return string[], integer
 return function(text, variables, list)
   local typed, choices = open_string(text), {}
-  local names, stem
-  if typed then
+  local names, stem = module_names_for(text)
+  if not names and typed then
     names, stem = files_for(typed, list)
-  else
+  elseif not names then
     names, stem = names_for(text, variables)
   end
   for _, name in ipairs(names) do

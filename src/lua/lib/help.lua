@@ -18,10 +18,10 @@ local entries, names_in = {}, {}
 for _, group in ipairs(manual) do
   local names = {}
   for signature, sentence, example in group[2]:gmatch("([^\n]+)\n([^\n]+)\n([^\n]+)") do
-    names[#names + 1] = signature:match("^tl?%.([%w_.]+)")
+    names[#names + 1] = signature:match(group[3] and "^[%w_.]+" or "^tl?%.([%w_.]+)")
     entries[names[#names]] = {signature = signature, sentence = sentence, example = example}
   end
-  names_in[group[1]] = names
+  names_in[group[3] or group[1]] = names
 end
 
 local OPERANDS = {"a", "a, b", "a, b, c"}
@@ -82,7 +82,7 @@ end
 local function overview()
   local lines = {}
   for _, group in ipairs(manual) do
-    local names = {table.unpack(names_in[group[1]])}
+    local names = {table.unpack(names_in[group[3] or group[1]])}
     if group[1] == "Elementwise" then
       for name in pairs(native.ops()) do names[#names + 1] = name end
       table.sort(names)
@@ -95,7 +95,8 @@ local function overview()
 
 A function whose first argument is a tensor is also its method. Each elementwise
 one has a form ending in _ that writes in place. Positions and axes count from
-1, and t["2:-2, ::2"] or t[{{2, -2}, {}}] is a view with both ends included.]]
+1, and t["2:-2, ::2"] or t[{{2, -2}, {}}] is a view with both ends included.
+A module is loaded by its name, as in: local plot = require "tlua.plot"]]
 end
 
 ---@param name string
@@ -114,10 +115,17 @@ local function unknown(name)
   return wrapped(("There is no help for '%s'.%s"):format(name:sub(1, 40), hint), "")
 end
 
+--- A module, if it has been loaded: the environment keeps those.
+---@param name string
+---@return table?
+local function loaded(name) return _ENV["lib." .. name] end
+
 ---@param value any
 ---@return string?
 local function name_of(value)
-  for prefix, functions in pairs {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg} do
+  local tables = {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl.linalg}
+  for _, name in ipairs(native.modules) do tables[name .. "."] = loaded(name) end
+  for prefix, functions in pairs(tables) do
     for name, known in pairs(functions) do
       if type(known) == "function" and rawequal(known, value) then return prefix .. name end
     end
@@ -133,6 +141,12 @@ function help.about(subject)
   for part, group in pairs {cuda = "CUDA", linalg = "Linalg"} do
     if subject == part or subject == "tl." .. part or rawequal(subject, tl[part]) then
       return wrapped("tl." .. table.concat(names_in[group], ", tl."), "")
+    end
+  end
+  for _, name in ipairs(native.modules) do
+    if subject == name or subject == "tlua." .. name or rawequal(subject, loaded(name)) then
+      local list = wrapped(table.concat(names_in[name], ", "), "  ")
+      return ('local %s = require "tlua.%s"\n  %s'):format(name, name, list)
     end
   end
   local name = name_of(subject)

@@ -1,0 +1,233 @@
+-- tl.progress: an iterator that keeps a bar on the standard error, if that is a terminal.
+--
+-- Loops inside one another share one line. While it shows, the global `print` erases it first.
+
+local terminal = require "lib.terminal"
+local text = require "lib.text"
+local tl = require "tlua"
+
+local STANDARD_ERROR, SECONDS_BETWEEN_DRAWINGS, LONGEST_BAR, LONGEST_TEXT = 2, 0.1, 30, 400
+local ERASE = "\r\27[K"
+local EIGHTHS = {[0] = "", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}
+local OPTIONS = {label = "string", note = "function", total = "number"}
+
+local clock = terminal.clock
+
+---@class Loop
+---@field label? string
+---@field note? fun(): any
+---@field total? integer
+---@field done integer
+---@field start number
+
+---@type Loop[] those that are running, from the outermost
+local running = {}
+
+local next_drawing, is_showing = 0, false
+
+---@param seconds number
+---@return string
+local function duration(seconds)
+  local whole = math.floor(math.min(seconds, 1e9) + 0.5)
+  if whole < 3600 then return ("%d:%02d"):format(whole // 60, whole % 60) end
+  return ("%d:%02d:%02d"):format(whole // 3600, whole // 60 % 60, whole % 60)
+end
+
+---@param rate number steps a second
+---@return string
+local function pace(rate)
+  if rate < 1 then return text.number(1 / rate, "%.1f") .. " s each" end
+  local unit, size = "", 1
+  if rate >= 999.5e3 then unit, size = "M", 1e6 elseif rate >= 999.5 then unit, size = "k", 1e3 end
+  return text.number(rate / size, "%.3g") .. unit .. "/s"
+end
+
+---@param fraction number
+---@param columns integer
+---@param has_unicode boolean
+---@return string
+local function bar(fraction, columns, has_unicode)
+  local eighths = math.floor(fraction * columns * 8)
+  local full, part = eighths // 8, has_unicode and EIGHTHS[eighths % 8] or ""
+  local rest = (" "):rep(columns - full - (part == "" and 0 or 1))
+  return "[" .. (has_unicode and "█" or "#"):rep(full) .. part .. rest .. "] "
+end
+
+---@param value any
+---@return string
+local function shown(value)
+  if math.type(value) == "float" then return text.number(value, "%.4g") end
+  return text.clean(tostring(value):sub(1, LONGEST_TEXT))
+end
+
+---@param loop Loop
+---@return string
+local function count_of(loop) return loop.done .. (loop.total and "/" .. loop.total or "") end
+
+--- The count, the rate, the time left or taken, and the innermost note.
+---@param loop Loop
+---@param is_final boolean
+---@return string
+local function figures(loop, is_final)
+  local seconds, parts = clock() - loop.start, {count_of(loop)}
+  if loop.done > 0 and seconds > 0 then
+    parts[2] = pace(loop.done / seconds)
+    parts[3] = (is_final or not loop.total) and "in " .. duration(seconds)
+      or duration(seconds / loop.done * math.max(0, loop.total - loop.done)) .. " left"
+  end
+  for i = #running, 1, -1 do
+    local note = running[i].note and running[i].done > 0 and running[i].note()
+    if note then return table.concat(parts, "  ") .. "  " .. shown(note) end
+  end
+  return table.concat(parts, "  ")
+end
+
+--- The last column stays empty, so that the line never wraps.
+---@param is_final boolean
+local function draw(is_final)
+  local screen, loop, before = terminal.describe(STANDARD_ERROR), running[#running], ""
+  next_drawing = clock() + SECONDS_BETWEEN_DRAWINGS
+  if not screen or not loop then return end
+  for _, outer in ipairs(running) do
+    if outer.label then before = before .. shown(outer.label) .. " " end
+    if outer ~= loop then before = before .. count_of(outer) .. " > " end
+  end
+  local after, middle = figures(loop, is_final), ""
+  if loop.total then
+    local fraction = loop.done < loop.total and loop.done / loop.total or 1
+    local room = screen.columns - 10 - select(2, text.fit(before .. after, math.huge))
+    middle = ("%3d%% "):format(math.floor(fraction * 100))
+      .. (room >= 5 and bar(fraction, math.min(room - room % 5, LONGEST_BAR), screen.has_unicode) or "")
+  end
+  terminal.write("\r" .. text.fit(before .. middle .. after, screen.columns - 1) .. "\27[K")
+  is_showing = true
+end
+
+local function erase()
+  if is_showing then terminal.write(ERASE) end
+  is_showing, next_drawing = false, 0
+end
+
+--- Makes the global `print` erase the bar, and gives a function that undoes that.
+---@return function
+local function watch_print()
+  local globals = _G or {}
+  local plain = rawget(globals, "print")
+  local function erasing(...)
+    if is_showing then erase() end
+    return plain(...)
+  end
+  if plain then rawset(globals, "print", erasing) end
+  return function()
+    if rawget(globals, "print") == erasing then rawset(globals, "print", plain) end
+  end
+end
+
+--- Adds a loop to the line, and gives a function that takes it off. The outermost leaves its last
+--- state behind.
+---@param loop Loop
+---@return function
+local function begin(loop)
+  local is_outermost = #running == 0
+  local unwatch = is_outermost and watch_print()
+  running[#running + 1], loop.start = loop, clock()
+  if is_outermost then next_drawing = 0 end
+  return function()
+    for i = #running, 1, -1 do
+      if running[i] == loop and i == 1 and #running == 1 then
+        if not pcall(draw, true) then
+          loop.note = nil
+          draw(true)
+        end
+        terminal.write("\n")
+        is_showing = false
+      end
+      if running[i] == loop then table.remove(running, i) end
+    end
+    if unwatch then unwatch() end
+  end
+end
+
+--- Wraps the values of a generic for. A step counts as done when the next is asked for.
+---@param loop Loop
+---@param step function
+---@param state any
+---@param control any
+---@param closing any
+---@return function, any, any, table
+local function watched(loop, step, state, control, closing)
+  local finish, has_ended
+  local function close()
+    if finish and not has_ended then finish() end
+    has_ended = true
+  end
+  local function passed(first, ...)
+    if first == nil then close() elseif clock() >= next_drawing then draw(false) end
+    return first, ...
+  end
+  local function advance(...)
+    if not finish then
+      finish = begin(loop)
+    elseif not has_ended then
+      loop.done = loop.done + 1
+    end
+    return passed(step(...))
+  end
+  return advance, state, control, setmetatable({}, {__close = function()
+    local _ <close> = closing
+    close()
+  end})
+end
+
+---@param last integer
+---@param previous integer
+---@return integer?
+local function count_up(last, previous) return previous < last and previous + 1 or nil end
+
+---@param value any
+---@return integer?
+local function as_count(value)
+  return type(value) == "number" and value >= 0 and math.tointeger(value) or nil
+end
+
+--- What is wrong with the options, if anything is.
+---@param options any
+---@return string?
+local function fault_of(options)
+  if type(options) ~= "table" then return "the options must be a table, got " .. shown(options) end
+  for name, value in pairs(options) do
+    if not OPTIONS[name] then
+      return ("unknown option '%s' (known: label note total)"):format(shown(name))
+    elseif name == "total" and not as_count(value) then
+      return "total must be a whole number from 0 up, got " .. shown(value)
+    elseif type(value) ~= OPTIONS[name] then
+      return ("%s must be a %s, got %s"):format(name, OPTIONS[name], shown(value))
+    end
+  end
+end
+
+--- Gives the four values of a generic for, or else a message after them. An iterator that has a
+--- state of its own takes its options first.
+---@param ... any
+---@return function?, any, any, any, string?
+return function(...)
+  local subject, options = ...
+  local values, total = {subject}, nil
+  if type(options) == "function" and type(subject) == "table" then
+    options, values = subject, {select(2, ...)}
+  elseif type(subject) == "function" and select("#", ...) > 2 then
+    options, values = nil, {...}
+  elseif type(subject) == "table" or tl.is_tensor(subject) and subject.ndim > 0 then
+    values, total = {ipairs(subject)}, #subject
+  elseif as_count(subject) then
+    values, total = {count_up, as_count(subject), 0}, as_count(subject)
+  end
+  options = options == nil and {} or options
+  local fault = fault_of(options) or type(values[1]) ~= "function"
+    and "expected a whole number from 0 up, a list, a tensor or an iterator, got " .. shown(subject)
+  if fault then return nil, nil, nil, nil, fault end
+  if not terminal.describe(STANDARD_ERROR) then return table.unpack(values, 1, 4) end
+  local loop = {label = options.label, note = options.note, done = 0, start = 0,
+    total = as_count(options.total) or total}
+  return watched(loop, table.unpack(values, 1, 4))
+end
