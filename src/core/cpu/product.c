@@ -26,12 +26,12 @@ enum {
   LEAST_DOT = 16,
   CACHED_BYTES = 32 << 10,
 };
-#define PACKED_DEPTH tune("KC", 256)
-#define BLOCK_ROWS tune("MC", 192)
+#define PACKED_DEPTH tune("KC", 384)
+#define BLOCK_ROWS tune("MC", 384)
 #define BLOCK_COLUMNS tune("NC", 256)
-#define STREAMED_DEPTH tune("SD", 8)
-#define BLAS_FROM tune("BF", 1000)
-#define BLAS_BLOCK tune("BB", 768)
+#define STREAMED_DEPTH tune("SD", 16)
+#define BLAS_FROM tune("BF", 384)
+#define WIDE_BLAS_FROM tune("BF", 2048)
 
 typedef enum {
   IN_PLACE, /* by rows, reading b where it is */
@@ -166,7 +166,7 @@ static void choose_method(job *plan) {
   if (p->b.column_stride == 1 && span <= CACHED_BYTES)
     cut(plan, IN_PLACE, BLOCK_ROWS, BLOCK_COLUMNS, PACKED_DEPTH);
   else if (p->b.column_stride == 1 && p->rows <= ROW_UNIT)
-    cut(plan, IN_PLACE, BLOCK_ROWS, tl_clamp(p->columns / 2, 256, tune("SC", 4096)),
+    cut(plan, IN_PLACE, BLOCK_ROWS, tune("SC", 4096),
         tl_abs(p->b.row_stride) <= plan->kernels->panel ? PACKED_DEPTH : STREAMED_DEPTH);
   else if (suits_blas(p))
     cut(plan, BY_BLAS, tl_clamp(p->rows / 4, 256, 1024), tl_clamp(p->columns / 4, 256, 1024), 4096);
