@@ -11,7 +11,7 @@
 
 enum { MOST_LINKS = 40 };
 
-static tl_status failure(const tl_output *output) {
+tl_status tl_output_failure(const tl_output *output) {
   return tl_invalid("cannot write '%.400s': %s", output->path, strerror(errno));
 }
 
@@ -87,23 +87,24 @@ tl_status tl_output_open(const char *path, tl_output *output) {
   output->path = path;
   output->temporary[0] = '\0';
   int descriptor = open_descriptor(output);
-  if (descriptor < 0) return failure(output);
+  if (descriptor < 0) return tl_output_failure(output);
   if ((output->file = fdopen(descriptor, "wb"))) return TL_OK;
-  tl_status status = failure(output);
+  tl_status status = tl_output_failure(output);
   close(descriptor);
   if (output->temporary[0]) unlink(output->temporary);
   return status;
 }
 
 tl_status tl_output_write(tl_output *output, const void *bytes, size_t count) {
-  return !count || fwrite(bytes, 1, count, output->file) == count ? TL_OK : failure(output);
+  return !count || fwrite(bytes, 1, count, output->file) == count ? TL_OK
+                                                                  : tl_output_failure(output);
 }
 
 tl_status tl_output_close(tl_output *output, tl_status status) {
-  if (!status && (fflush(output->file) || ferror(output->file))) status = failure(output);
-  if (fclose(output->file) && !status) status = failure(output);
+  if (!status && (fflush(output->file) || ferror(output->file))) status = tl_output_failure(output);
+  if (fclose(output->file) && !status) status = tl_output_failure(output);
   if (!output->temporary[0]) return status;
-  if (!status && rename(output->temporary, output->target)) status = failure(output);
+  if (!status && rename(output->temporary, output->target)) status = tl_output_failure(output);
   if (status) unlink(output->temporary);
   return status;
 }

@@ -21,6 +21,9 @@ tl_status tl_output_open(const char *path, tl_output *output);
 /* Optional, as closing notices any failed write to the FILE; this notices at once. */
 tl_status tl_output_write(tl_output *output, const void *bytes, size_t count);
 
+/* Explains errno, after a write that went another way has failed. */
+tl_status tl_output_failure(const tl_output *output);
+
 /* Follows every successful open. Given TL_OK, it commits the file and says how that went. Given a
  * failure, it abandons the file and returns that failure, with its message untouched. */
 tl_status tl_output_close(tl_output *output, tl_status status);
