@@ -2,6 +2,7 @@
 #include "indexing.h"
 #include "keys.h"
 #include "module.h"
+#include "select.h"
 #include "tables.h"
 
 static tl_status push_element(tlua_call *call, const tl_tensor *tensor, const int64_t *positions) {
@@ -27,12 +28,25 @@ static tl_status read_position(tlua_call *call, int64_t length) {
   return TL_OK;
 }
 
-static tl_status read_key(tlua_call *call) {
+/* The key is read after the result's handle is made, as a finalizer could free its tensors. */
+static tl_status read_by_tensors(tlua_call *call) {
+  tl_tensor **result = tlua_push_result(call);
   const tl_tensor *tensor = tlua_tensor(call, 1);
-  if (lua_type(call->L, 2) == LUA_TNUMBER && tl_ndim(tensor) > 0)
-    return read_position(call, tl_lengths(tensor)[0]);
   tlua_selection selection;
   tlua_select(call, 2, tensor, &selection);
+  if (!selection.has_tensors) tlua_refuse(call, "the key changed while it was being read");
+  TLUA_TRY(tl_read_index(tensor, &selection.index, result));
+  return tl_ndim(*result) ? TL_OK : tlua_unwrap_result(call);
+}
+
+static tl_status read_key(tlua_call *call) {
+  const tl_tensor *tensor = tlua_tensor(call, 1);
+  int type = lua_type(call->L, 2);
+  if (type == LUA_TNUMBER && tl_ndim(tensor) > 0) return read_position(call, tl_lengths(tensor)[0]);
+  if (type == LUA_TUSERDATA) return read_by_tensors(call);
+  tlua_selection selection;
+  tlua_select(call, 2, tensor, &selection);
+  if (selection.has_tensors) return read_by_tensors(call);
   if (selection.is_element) return push_element(call, tensor, selection.positions);
   tl_tensor **result = tlua_push_result(call);
   return tl_slice(tlua_tensor(call, 1), selection.keys, selection.count, result);
@@ -66,26 +80,16 @@ int tlua_index(lua_State *L) {
   return tlua_dispatch(L, &reader);
 }
 
-/* A nested table is read straight into the target's dtype, so that each value is checked. */
-static tl_status coerce_source(tlua_call *call, int position) {
-  if (!tlua_given(call, position) || !lua_istable(call->L, position)) return TL_OK;
-  tl_dtype dtype = tl_dtype_of(tlua_tensor(call, 1));
-  TLUA_TRY(tlua_push_values(call, position, &dtype));
-  tl_device device = tl_device_of(tlua_tensor(call, 1));
-  if (tl_device_of(tlua_tensor(call, -1)) == TL_CPU) TLUA_TRY(tlua_move_result(call, device));
-  lua_replace(call->L, position);
-  return TL_OK;
-}
-
 tl_status tlua_assign_key(tlua_call *call) {
   if (key_is_name(call->L))
     tlua_refuse(call, "cannot set the field %s of a tensor", tlua_describe(call, 2).text);
-  TLUA_TRY(coerce_source(call, 3));
+  TLUA_TRY(tlua_coerce_source(call, 3));
   tl_operand source = tlua_operand(call, 3);
   const tl_tensor *tensor = tlua_tensor(call, 1);
   tlua_selection selection;
   tlua_select(call, 2, tensor, &selection);
   call->results = 0;
+  if (selection.has_tensors) return tl_write_index(tensor, &selection.index, source);
   if (selection.is_element && !source.tensor)
     return tl_set(tensor, selection.positions, source.number);
   tl_tensor *target;
@@ -126,7 +130,7 @@ static tl_status set(tlua_call *call) {
 }
 
 static tl_status assign(tlua_call *call) {
-  TLUA_TRY(coerce_source(call, 2));
+  TLUA_TRY(tlua_coerce_source(call, 2));
   lua_pushvalue(call->L, 1);
   return tl_assign(tlua_tensor(call, 1), tlua_operand(call, tlua_given(call, 2)));
 }

@@ -3,15 +3,16 @@
 #include "keys.h"
 
 typedef struct {
-  enum { POSITION, KEPT_POSITION, RANGE, NEW_AXIS, ELLIPSIS } kind;
+  enum { POSITION, KEPT_POSITION, RANGE, NEW_AXIS, ELLIPSIS, TENSOR } kind;
   bool has_first, has_last;
   int64_t first, last, step;
+  const tl_tensor *tensor;
 } entry;
 
 typedef struct {
   const tlua_call *call;
   int count, axes; /* entries, and how many of them take an axis */
-  bool has_ellipsis;
+  bool has_ellipsis, has_tensors;
   entry entries[TLUA_MAX_KEYS];
 } parsed_key;
 
@@ -121,6 +122,19 @@ static void read_range(parsed_key *key) {
   add(key, next);
 }
 
+static int axes_taken_by(const tl_tensor *tensor) {
+  return tl_dtype_of(tensor) == TL_BOOL ? tl_ndim(tensor) : 1;
+}
+
+static void read_tensor(parsed_key *key, int index) {
+  const tlua_handle *handle = tlua_to_handle(key->call->L, index);
+  if (!handle) tlua_expected(key->call, index, "a key", "an integer, a tensor, a table or text");
+  const tl_tensor *tensor = tlua_tensor_of(key->call, handle);
+  add(key, (entry){TENSOR, .tensor = tensor});
+  key->axes += axes_taken_by(tensor);
+  key->has_tensors = true;
+}
+
 static void read_plain(parsed_key *key, int index, int type) {
   if (type == LUA_TSTRING)
     read_text(key, index);
@@ -129,7 +143,7 @@ static void read_plain(parsed_key *key, int index, int type) {
   else if (type == LUA_TBOOLEAN)
     tlua_refuse(key->call, "a Lua boolean is not a key; == does not compare elements, :eq() does");
   else
-    tlua_expected(key->call, index, "a key", "an integer, a table or text");
+    read_tensor(key, index);
 }
 
 static void read_table(parsed_key *key, int index) {
@@ -184,6 +198,9 @@ static void resolve(const parsed_key *key, const tl_tensor *tensor, tlua_selecti
     } else if (next->kind == ELLIPSIS) {
       for (int end = axis + ndim - key->axes; axis < end; axis++)
         *out++ = (tl_key){TL_KEY_RANGE, 0, lengths[axis], 1};
+    } else if (next->kind == TENSOR) {
+      *out++ = (tl_key){.kind = TL_KEY_RANGE};
+      axis += axes_taken_by(next->tensor);
     } else {
       *out = resolve_axis(key->call, next, axis, lengths[axis]);
       selection->positions[axis++] = out++->start;
@@ -194,16 +211,35 @@ static void resolve(const parsed_key *key, const tl_tensor *tensor, tlua_selecti
   selection->is_element = positions == ndim && selection->count == ndim;
 }
 
+/* As in NumPy, '...' parts the tensors and positions around it even if it stands for no axis. */
+static void list_tensors(const parsed_key *key, int ndim, tlua_selection *selection) {
+  const tl_tensor **out = selection->tensors;
+  bool has_picked = false, is_parted = false, come_first = false;
+  for (const entry *next = key->entries; next < key->entries + key->count; next++) {
+    bool picks = next->kind == TENSOR || next->kind == POSITION;
+    come_first |= picks && is_parted;
+    is_parted |= has_picked && next->kind == ELLIPSIS;
+    has_picked |= picks;
+    for (int left = next->kind == ELLIPSIS ? ndim - key->axes : 1; left > 0; left--)
+      *out++ = next->tensor;
+  }
+  selection->index =
+      (tl_index){selection->keys, selection->tensors, selection->count, 1, come_first};
+  selection->is_element = false;
+}
+
 void tlua_select(const tlua_call *call, int key, const tl_tensor *tensor,
                  tlua_selection *selection) {
   parsed_key parsed;
   int type = lua_type(call->L, key);
   parsed.call = call;
   parsed.count = parsed.axes = 0;
-  parsed.has_ellipsis = false;
+  parsed.has_ellipsis = parsed.has_tensors = false;
   if (type == LUA_TTABLE)
     read_table(&parsed, key);
   else
     read_plain(&parsed, key, type);
   resolve(&parsed, tensor, selection);
+  selection->has_tensors = parsed.has_tensors;
+  if (parsed.has_tensors) list_tensors(&parsed, tl_ndim(tensor), selection);
 }

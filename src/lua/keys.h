@@ -1,4 +1,4 @@
-/* Reads integer, table and text keys, and resolves them against a tensor. */
+/* Reads integer, tensor, table and text keys, and resolves them against a tensor. */
 #ifndef TLUA_KEYS_H
 #define TLUA_KEYS_H
 
@@ -11,6 +11,10 @@ typedef struct {
   bool is_element; /* no axis is left, and the positions are all there is to it */
   int64_t positions[TL_MAX_AXES];
   tl_key keys[TLUA_MAX_KEYS + TL_MAX_AXES];
+  bool has_tensors;
+  /* These are set only if it has, and are good until the next allocation in Lua. */
+  tl_index index;
+  const tl_tensor *tensors[TLUA_MAX_KEYS + TL_MAX_AXES];
 } tlua_selection;
 
 /* Raises an error for a wrong key, and otherwise allocates nothing in Lua. */

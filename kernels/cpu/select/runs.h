@@ -1,0 +1,165 @@
+/* Turns positions into offsets, and then moves or adds the runs of elements at those offsets. */
+#ifndef TL_CPU_SELECT_RUNS_H
+#define TL_CPU_SELECT_RUNS_H
+
+#include "kernels/cpu/bytes.h"
+#include "kernels/cpu/select/kernels.h"
+#include "kernels/formulas/half.h"
+
+enum { SHORT_ROW = 8, RUNS_AHEAD = 8, BYTES_AHEAD = 256 };
+
+ALWAYS_INLINE int64_t position_at(const char *positions, int64_t index, int width) {
+  return width == 1   ? ((const uint8_t *)positions)[index]
+         : width == 4 ? ((const int32_t *)positions)[index]
+                      : ((const int64_t *)positions)[index];
+}
+
+ALWAYS_INLINE void next_row(tl_walk *walk) {
+  walk->along[0] = 0;
+  for (int i = 1; i < walk->ndim; i++) {
+    const tl_lookup_axis *axis = &walk->axes[i];
+    int64_t steps = ++walk->along[i] < axis->length ? 1 : 1 - axis->length;
+    walk->table_offset += steps * axis->table_stride;
+    walk->position_offset += steps * axis->position_stride;
+    if (steps == 1) return;
+    walk->along[i] = 0;
+  }
+}
+
+ALWAYS_INLINE bool locate_as(tl_walk *restrict walk, int64_t *restrict offsets, int64_t count,
+                             int width) {
+  const tl_numbering numbering = walk->numbering;
+  const tl_lookup_axis row = walk->axes[0];
+  uint64_t highest = 0;
+  for (int64_t steps; count > 0; count -= steps, offsets += steps) {
+    int64_t first = walk->along[0], base = walk->table_offset + first * row.table_stride;
+    const char *from =
+        walk->positions + (walk->position_offset + first * row.position_stride) * width;
+    steps = SMALLER(count, row.length - first);
+    if (steps >= SHORT_ROW && row.position_stride == 1) {
+      _Pragma("omp simd reduction(max : highest)") for (int64_t i = 0; i < steps; i++) {
+        uint64_t place = tl_place_of(position_at(from, i, width), numbering);
+        highest = place > highest ? place : highest;
+        offsets[i] = base + i * row.table_stride + (int64_t)place * numbering.stride;
+      }
+    } else {
+      for (int64_t i = 0; i < steps; i++, base += row.table_stride) {
+        uint64_t place = tl_place_of(position_at(from, i * row.position_stride, width), numbering);
+        if (place >= (uint64_t)numbering.length) return false;
+        offsets[i] = base + (int64_t)place * numbering.stride;
+      }
+    }
+    if ((walk->along[0] += steps) == row.length) next_row(walk);
+  }
+  return highest < (uint64_t)numbering.length;
+}
+
+static bool locate(tl_walk *walk, int64_t *offsets, int64_t count) {
+  switch (walk->position_width) {
+  case 1: return locate_as(walk, offsets, count, 1);
+  case 4: return locate_as(walk, offsets, count, 4);
+  default: return locate_as(walk, offsets, count, 8);
+  }
+}
+
+/* Does something with an element of the table and one of the dense tensor. */
+typedef void element_step(char *table, char *dense, size_t width);
+
+ALWAYS_INLINE void read_element(char *table, char *dense, size_t width) {
+  memcpy(dense, table, width);
+}
+
+ALWAYS_INLINE void write_element(char *table, char *dense, size_t width) {
+  memcpy(table, dense, width);
+}
+
+ALWAYS_INLINE void prefetch_run(const tl_runs *runs, int64_t index, int64_t size) {
+  if (index >= runs->count) return;
+  const char *start = runs->table + runs->offsets[index];
+  for (int64_t i = 0; i < SMALLER(size, BYTES_AHEAD); i += 64) __builtin_prefetch(start + i);
+}
+
+ALWAYS_INLINE void each_element(tl_runs runs, element_step *step, size_t width) {
+  if (runs.length == 1) {
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < runs.count; i++) {
+      step(runs.table + runs.offsets[i], runs.dense + i * runs.dense_stride, width);
+    }
+    return;
+  }
+  for (int64_t i = 0; i < runs.count; i++) {
+    char *table = runs.table + runs.offsets[i];
+    for (int64_t left = runs.length; left > 0; left--) {
+      step(table, runs.dense, width);
+      table += runs.table_stride;
+      runs.dense += runs.dense_stride;
+    }
+  }
+}
+
+ALWAYS_INLINE bool are_solid(const tl_runs *runs) {
+  return runs->length > 1 && runs->table_stride == runs->width && runs->dense_stride;
+}
+
+ALWAYS_INLINE void copy_solid(tl_runs runs, bool writes) {
+  int64_t size = runs.length * runs.width;
+  for (int64_t i = 0; i < runs.count; i++) {
+    char *table = runs.table + runs.offsets[i], *dense = runs.dense + i * size;
+    prefetch_run(&runs, i + RUNS_AHEAD, size);
+    copy_bytes(writes ? table : dense, writes ? dense : table, (size_t)size);
+  }
+}
+
+/* A solid run that fits a register is one element. */
+ALWAYS_INLINE void copy_runs(tl_runs runs, element_step *step, bool writes) {
+  int64_t size = runs.length * runs.width;
+  if (are_solid(&runs)) {
+    if (size > 8 || size & (size - 1)) {
+      copy_solid(runs, writes);
+      return;
+    }
+    runs.dense_stride = runs.width = (int)size;
+    runs.length = 1;
+  }
+  switch (runs.width) {
+  case 1: each_element(runs, step, 1); break;
+  case 2: each_element(runs, step, 2); break;
+  case 4: each_element(runs, step, 4); break;
+  default: each_element(runs, step, 8);
+  }
+}
+
+static void read_runs(const tl_runs *runs) { copy_runs(*runs, read_element, false); }
+static void write_runs(const tl_runs *runs) { copy_runs(*runs, write_element, true); }
+
+ALWAYS_INLINE void add_runs(tl_runs runs, element_step *add, size_t width) {
+  if (!are_solid(&runs) || runs.length < SHORT_ROW) {
+    each_element(runs, add, width);
+    return;
+  }
+  int64_t size = runs.length * (int64_t)width;
+  for (int64_t i = 0; i < runs.count; i++) {
+    char *table = runs.table + runs.offsets[i], *dense = runs.dense + i * size;
+    prefetch_run(&runs, i + RUNS_AHEAD, size);
+    VECTORISED for (int64_t j = 0; j < runs.length; j++) {
+      add(table + j * (int64_t)width, dense + j * (int64_t)width, width);
+    }
+  }
+}
+
+#define ADDER(name, type, narrow, widen)                                           \
+  ALWAYS_INLINE void add_one_##name(char *table, char *dense, size_t width) {      \
+    (void)width;                                                                   \
+    *(type *)table = (type)narrow(widen(*(type *)table) + widen(*(type *)dense)); \
+  }                                                                                \
+  static void add_##name(const tl_runs *runs) { add_runs(*runs, add_one_##name, sizeof(type)); }
+
+ADDER(8_bits, uint8_t, , )
+ADDER(16_bits, uint16_t, , )
+ADDER(32_bits, uint32_t, , )
+ADDER(64_bits, uint64_t, , )
+ADDER(float16, uint16_t, narrow_to_float16, widen_float16)
+ADDER(bfloat16, uint16_t, narrow_to_bfloat16, widen_bfloat16)
+ADDER(float32, float, , )
+ADDER(float64, double, , )
+
+#endif
