@@ -1,4 +1,4 @@
--- Writes definitions for the Lua language server, from what tl.help says: tlua write_types.lua FOLDER
+-- Writes definitions for the Lua language server from tl.help: tlua write_types.lua FOLDER
 -- They go in FOLDER/tlua.lua, and those of each module in a file such as FOLDER/tlua/plot.lua.
 --
 -- Lists can be spread and options can come anywhere in them, so every function also takes `...`.

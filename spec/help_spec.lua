@@ -41,7 +41,10 @@ describe("help", function()
       listed[name], count = true, count + 1
     end
     for _, name in ipairs(names) do
-      if name:sub(-1) ~= "_" or not tl[name:sub(1, -2)] then assert(listed[name], name) count = count - 1 end
+      if name:sub(-1) ~= "_" or not tl[name:sub(1, -2)] then
+        assert(listed[name], name)
+        count = count - 1
+      end
     end
     assert.equal(0, count)
   end)

@@ -2,15 +2,10 @@
 #include "embedded.h"
 #include "program.h"
 
-#include <errno.h>
+#include <tlua/bytes.h>
+
 #include <lauxlib.h>
-#include <limits.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* ---- Leaving out the points that would not show. Both take and give a string of points ---- */
 
@@ -73,41 +68,18 @@ static int thin_scatter(lua_State *L) {
 
 /* ---- Saving ---- */
 
-static bool fill_and_close(FILE *file, const char *bytes, size_t length) {
-  bool is_whole =
-      fwrite(bytes, 1, length, file) == length && fflush(file) == 0 && fsync(fileno(file)) == 0;
-  return fclose(file) == 0 && is_whole;
-}
-
-/* Writes beside the file and renames, so that a failure leaves the old one whole. A link is
- * followed, and the permissions are kept. Gives what io.open would on failure. */
-static int replace_file(lua_State *L) {
+/* Gives the reason if it fails. */
+static int save(lua_State *L) {
   size_t length;
   const char *path = luaL_checkstring(L, 1), *bytes = luaL_checklstring(L, 2, &length);
-  char resolved[PATH_MAX], draft[PATH_MAX + 32];
-  const char *target = realpath(path, resolved) ? resolved : path, *slash = strrchr(target, '/');
-  struct stat old;
-  bool exists = stat(target, &old) == 0;
-  unsigned long long mark;
-  if (exists && !S_ISREG(old.st_mode)) return luaL_error(L, "%s is not a regular file", path);
-  if ((exists ? access(target, W_OK) != 0 : errno != ENOENT) || getentropy(&mark, sizeof mark) != 0)
-    return luaL_fileresult(L, false, path);
-  snprintf(draft, sizeof draft, "%.*s.tlua-%llx", slash ? (int)(slash + 1 - target) : 0, target,
-           mark);
-  FILE *file = fopen(draft, "wxe");
-  if (!file) return luaL_fileresult(L, false, path);
-  if (exists) fchmod(fileno(file), old.st_mode & ACCESSPERMS);
-  bool is_saved = fill_and_close(file, bytes, length) && rename(draft, target) == 0;
-  int problem = errno;
-  if (!is_saved) remove(draft);
-  errno = problem;
-  return luaL_fileresult(L, is_saved, path);
+  lua_pushstring(L, tl_save_bytes(path, bytes, length) ? tl_last_error() : NULL);
+  return 1;
 }
 
 void tlua_push_plot_part(lua_State *L) {
   static const luaL_Reg functions[] = {{"thin_line", thin_line},
                                        {"thin_scatter", thin_scatter},
-                                       {"replace_file", replace_file},
+                                       {"save", save},
                                        {"run", tlua_run_program},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

@@ -1,7 +1,7 @@
--- The help for everything but the elementwise ops, whose rows carry their own. Each group has a file
--- in manual/. An entry is a signature, a sentence and an example, a line each. In a signature, []
--- marks what may be left out and {} lists the options. Type definitions are made from these too.
--- The signatures of a module such as tlua.plot start with `plot.`, and its examples have that local.
+-- The help for everything but the elementwise ops, whose rows carry their own. Each group has a
+-- file in manual/. An entry is a signature, a sentence and an example, a line each. In a signature,
+-- [] marks what may be left out and {} lists the options. Type definitions are made from these too.
+-- A module such as tlua.plot is a group, whose signatures and examples call it `plot`.
 
 local GROUPS = [[
 Properties Create Random Convert Views Write Select Arrange Reduce Order Products Linalg

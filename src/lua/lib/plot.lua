@@ -33,8 +33,10 @@ local function define(name, known, draw)
 end
 
 for kind, own in pairs(OWN) do
-  define(kind, CHART .. " " .. own .. (kind == "scatter" and SCALE or ""),
-    function(data, options, target) return draw_chart(kinds[kind](data, options), options, target) end)
+  local known = CHART .. " " .. own .. (kind == "scatter" and SCALE or "")
+  define(kind, known, function(data, options, target)
+    return draw_chart(kinds[kind](data, options), options, target)
+  end)
 end
 
 define("image", PAGE .. SCALE, function(data, options, target)

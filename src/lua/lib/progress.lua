@@ -96,8 +96,9 @@ local function draw(is_final)
   if loop.total then
     local fraction = loop.done < loop.total and loop.done / loop.total or 1
     local room = screen.columns - 10 - select(2, text.fit(before .. after, math.huge))
+    local columns = math.min(room - room % 5, LONGEST_BAR)
     middle = ("%3d%% "):format(math.floor(fraction * 100))
-      .. (room >= 5 and bar(fraction, math.min(room - room % 5, LONGEST_BAR), screen.has_unicode) or "")
+      .. (columns > 0 and bar(fraction, columns, screen.has_unicode) or "")
   end
   terminal.write("\r" .. text.fit(before .. middle .. after, screen.columns - 1) .. "\27[K")
   is_showing = true

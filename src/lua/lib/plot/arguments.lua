@@ -143,7 +143,8 @@ end
 ---@return number, number
 function arguments.bounds(values, mask)
   if values.size == 0 then return math.huge, -math.huge end
-  local low, high = tl.where(mask, values, math.huge):min(), tl.where(mask, values, -math.huge):max()
+  local low = tl.where(mask, values, math.huge):min()
+  local high = tl.where(mask, values, -math.huge):max()
   if low < -LARGEST or high > LARGEST then
     refuse("values must be within 1e300 of 0, got %s", high > LARGEST and high or low)
   end

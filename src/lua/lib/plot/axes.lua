@@ -16,7 +16,7 @@ local NARROWEST = 1e-12
 ---@param low number
 ---@param high number
 ---@return boolean
-local function is_narrow(low, high)
+function axes.is_narrow(low, high)
   return math.abs(high - low) <= math.max(NARROWEST * math.max(-low, high, low, -high), 1e-300)
 end
 
@@ -29,7 +29,7 @@ end
 ---@return Axis
 function axes.around(given, low, high, margin, is_log)
   if given then
-    if is_log and math.min(given[1], given[2]) <= 0 or is_narrow(given[1], given[2]) then
+    if is_log and math.min(given[1], given[2]) <= 0 or axes.is_narrow(given[1], given[2]) then
       arguments.refuse("cannot draw the range %s%s", arguments.describe(given),
         is_log and " on a log axis" or ": it is too narrow")
     end
@@ -37,10 +37,11 @@ function axes.around(given, low, high, margin, is_log)
   end
   if is_log then
     local factor = high <= low * (1 + NARROWEST) and 2 or high ^ margin / low ^ margin
-    return {from = math.max(low / factor, 1e-307), to = math.min(high * factor, 1e305), is_log = true}
+    low, high = math.max(low / factor, 1e-307), math.min(high * factor, 1e305)
+    return {from = low, to = math.max(high, 1e-306), is_log = true}
   end
   local room = (high - low) * margin
-  if is_narrow(low, high) then room = math.abs(low) > 1e-290 and math.abs(low) / 10 or 1 end
+  if axes.is_narrow(low, high) then room = math.abs(low) > 1e-290 and math.abs(low) / 10 or 1 end
   return {from = low - room, to = high + room}
 end
 

@@ -1,5 +1,5 @@
 -- Makes a chart out of characters. gnuplot draws it on a grid of 2 by 4 dots to the character, in
--- colours that only say whose each dot is, and the dots are then folded into Braille or plain marks.
+-- colours that only say whose each dot is. The dots are then folded into Braille or plain marks.
 
 local colours = require "lib.plot.colours"
 local screen = require "lib.plot.screen"

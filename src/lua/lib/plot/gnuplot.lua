@@ -21,7 +21,7 @@ local ENDINGS = {png = "IEND....$", svg = "</svg>%s*$", text = "[m\n]$"}
 local STYLE = [[
 set border 3 linecolor '#606060'
 set tics out nomirror scale 0.5 textcolor '#303030'
-set key outside right top Left reverse samplen 2]]
+set key outside right top Left reverse samplen 2 width 1]]
 
 --- A string of gnuplot's that holds lines of clean text.
 ---@param lines string[]
@@ -37,7 +37,8 @@ end
 ---@param page Page
 ---@return string
 function gnuplot.heading(page)
-  local commands = {"set terminal " .. TERMINALS[page.format]:format(page.width, page.height), STYLE}
+  local terminal = TERMINALS[page.format]:format(page.width, page.height)
+  local commands = {"set terminal " .. terminal, STYLE}
   for _, name in ipairs {"title", "xlabel", "ylabel"} do
     if #page[name] > 0 then
       commands[#commands + 1] = ("set %s %s"):format(name, gnuplot.quote(page[name], page.format))
@@ -53,7 +54,8 @@ end
 function gnuplot.palette(scale, axis)
   local stops = {}
   for i, colour in ipairs(scale) do stops[i] = ("%d '#%06x'"):format(i, colour) end
-  return ("set palette defined (%s)\n%s"):format(table.concat(stops, ","), axes.commands(axis, "cb"))
+  return ("set palette defined (%s)\n"):format(table.concat(stops, ","))
+    .. axes.commands(axis, "cb")
 end
 
 --- What a plot command calls the data.

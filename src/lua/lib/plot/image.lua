@@ -126,13 +126,13 @@ local function as_picture(image, page)
   local rows, columns, channels = table.unpack(pixels.shape)
   pixels = shade and shade.from + pixels * (shade.to - shade.from) or pixels * 255
   local across, down = width / columns, height / rows
+  local layout = ("array=(%d,%d) format='%%%dfloat64' dx=%s dy=%s origin=(%s,%s)"):format(columns,
+    rows, channels, number(across), number(down), number(0.5 + across / 2), number(0.5 + down / 2))
   return gnuplot.run({
     gnuplot.heading(page), counting("x", width), counting("y", height),
     "set size ratio " .. number(math.max(1 / THINNEST, math.min(height / width, THINNEST))),
     shade and gnuplot.palette(image.scale, shade) or "",
-    ("plot %s array=(%d,%d) format='%%%dfloat64' dx=%s dy=%s origin=(%s,%s) with %s notitle"):format(
-      gnuplot.DATA, columns, rows, channels, number(across), number(down), number(0.5 + across / 2),
-      number(0.5 + down / 2), shade and "image" or "rgbimage"),
+    ("plot %s %s with %s notitle"):format(gnuplot.DATA, layout, shade and "image" or "rgbimage"),
   }, pixels:tobytes(), page.format)
 end
 

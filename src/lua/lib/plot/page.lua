@@ -6,7 +6,7 @@ local terminal = require "lib.terminal"
 
 local page = {}
 
-local STANDARD_OUTPUT = 1
+local STANDARD_OUTPUT, PLAIN_SCREEN = 1, {columns = 80, rows = 24}
 
 --- The least and most width, then height: in characters for text, and otherwise in pixels.
 local TEXT_LIMITS, PICTURE_LIMITS = {20, 400, 5, 200}, {100, 8000, 100, 8000}
@@ -49,14 +49,16 @@ function page.new(options)
     new[name] = arguments.lines(options[name], name)
   end
   if new.format == "text" then
-    local screen = new.is_printed and terminal.describe(STANDARD_OUTPUT) or {columns = 80, rows = 24}
+    local screen = new.is_printed and terminal.describe(STANDARD_OUTPUT) or PLAIN_SCREEN
     new.width = math.max(TEXT_LIMITS[1], math.min(screen.columns - 1, 110))
     new.height = math.max(TEXT_LIMITS[3], math.min(screen.rows - 6, 26))
     new.has_colour, new.has_unicode = screen.has_colour, screen.has_unicode
   end
   local size, limits = options.size, new.format == "text" and TEXT_LIMITS or PICTURE_LIMITS
   if size ~= nil then
-    if type(size) ~= "table" or #size ~= 2 then arguments.expected("size", "{width, height}", size) end
+    if type(size) ~= "table" or #size ~= 2 then
+      arguments.expected("size", "{width, height}", size)
+    end
     local unit = new.format == "text" and " in characters" or " in pixels"
     new.width = arguments.count(size[1], "the width" .. unit, limits[1], limits[2])
     new.height = arguments.count(size[2], "the height" .. unit, limits[3], limits[4])
@@ -64,15 +66,15 @@ function page.new(options)
   return new
 end
 
---- Prints the picture, saves it, or else gives it back.
+--- Prints the picture, saves it, or else gives it back. A host may have replaced `print`.
 ---@param target Page
 ---@param picture string
 ---@return string?
 function page.deliver(target, picture)
-  if target.is_printed then return print(picture:sub(1, -2)) end
+  if target.is_printed then return _G.print(picture:sub(1, -2)) end
   if not target.file then return picture end
-  local is_saved, problem = native.replace_file(target.file, picture)
-  if not is_saved then arguments.refuse("cannot write %s", problem) end
+  local problem = native.save(target.file, picture)
+  if problem then arguments.refuse("%s", problem) end
 end
 
 return page

@@ -1,13 +1,14 @@
 -- Turns a call's data into series: vectors of x and y, with a kind, a colour and a label.
 
 local arguments = require "lib.plot.arguments"
+local axes = require "lib.plot.axes"
 local colours = require "lib.plot.colours"
 local text = require "lib.text"
 local tl = require "tlua"
 
 local describe, refuse = arguments.describe, arguments.refuse
 
-local MOST_SERIES, MOST_BINS, NAN = 256, 10000, 0 / 0
+local MOST_SERIES, MOST_BINS, USUAL_BINS, NAN = 256, 10000, 100, 0 / 0
 
 ---@class Series
 ---@field kind "line"|"scatter"|"histogram"
@@ -42,7 +43,9 @@ end
 ---@param what string
 ---@return any[]
 local function for_each(value, count, what)
-  if type(value) ~= "table" then return setmetatable({}, {__index = function() return value end}) end
+  if type(value) ~= "table" then
+    return setmetatable({}, {__index = function() return value end})
+  end
   if #value ~= count then refuse("%s has %d entries for %d series", what, #value, count) end
   return value
 end
@@ -78,7 +81,9 @@ local function paired(kind, data)
   return list
 end
 
-function kinds.line(data, options) return styled(paired("line", data), options.label, options.color) end
+function kinds.line(data, options)
+  return styled(paired("line", data), options.label, options.color)
+end
 
 --- Numbers for a list of names, and the names in the order of their first use.
 ---@param list any[]
@@ -89,10 +94,10 @@ local function numbered(list)
     if not number_of[name] then
       names[#names + 1] = table.concat(arguments.lines(name, "a class"), " ")
       number_of[name] = #names
+      if #names > MOST_SERIES then refuse("color has more than %d classes", MOST_SERIES) end
     end
     numbers[i] = number_of[name]
   end
-  if #names > MOST_SERIES then refuse("color has %d classes: the limit is %d", #names, MOST_SERIES) end
   return numbers, names
 end
 
@@ -143,19 +148,36 @@ function kinds.scatter(data, options)
   return styled(coloured_by_point(list[1], options), options.label)
 end
 
---- The edges of bins, and the count in each. The last includes its upper edge.
----@param values any
----@param options table
----@return number[], number[]
-local function counted(values, options)
+--- The range and the number of bins. Left to us, a short run of integers gets a bin for each.
+---@param values any on the scale that the bins are equal in
+---@param range number[]?
+---@param bins any
+---@param is_whole boolean
+---@return number, number, integer
+local function binning(values, range, bins, is_whole)
   local low, high = arguments.bounds(values, values:isfinite())
   if low > high then refuse("there is no finite value to count") end
-  local range = arguments.range(options.range, "range")
   if range then low, high = math.min(range[1], range[2]), math.max(range[1], range[2]) end
-  local margin = low == high and math.max(0.5, math.abs(low) * 1e-3) or 0
-  low, high = low - margin, high + margin
-  local bins = options.bins == nil and math.min(math.ceil(2 * #values ^ (1 / 3)), 100)
-    or arguments.count(options.bins, "bins", 1, MOST_BINS)
+  if is_whole and not range and bins == nil and high - low < USUAL_BINS and low - 0.5 < low then
+    return low - 0.5, high + 0.5, math.floor(high - low) + 1
+  end
+  local margin = axes.is_narrow(low, high) and math.max(0.5, math.abs(low) * 1e-3) or 0
+  if bins == nil then bins = math.min(math.ceil(2 * #values ^ (1 / 3)), USUAL_BINS) end
+  return low - margin, high + margin, arguments.count(bins, "bins", 1, MOST_BINS)
+end
+
+--- The edges of bins that look equally wide, and the count in each.
+---@param data any
+---@param options table
+---@return number[], number[]
+local function counted(data, options)
+  local values, dtype = arguments.tensor(data, "the data")
+  local range, is_log = arguments.range(options.range, "range"), options.xlog == true
+  values = values:reshape(-1)
+  if is_log then
+    values, range = values:log(), range and arguments.range(tl.log(range), "the log of range")
+  end
+  local low, high, bins = binning(values, range, options.bins, not (is_log or dtype:find("float")))
   local counts = tl.zeros(bins):totable()
   for value in values:elements() do
     if value >= low and value <= high then
@@ -163,13 +185,13 @@ local function counted(values, options)
       counts[bin] = counts[bin] + 1
     end
   end
-  return tl.linspace(low, high, bins + 1):totable(), counts
+  local edges = tl.linspace(low, high, bins + 1)
+  return (is_log and edges:exp() or edges):totable(), counts
 end
 
 function kinds.histogram(data, options)
   if #data ~= 1 then refuse("takes one tensor or list, got %d arguments", #data) end
-  local values = arguments.tensor(data[1], "the data"):reshape(-1)
-  local edges, counts = counted(values, options)
+  local edges, counts = counted(data[1], options)
   local x, y = {}, {}
   for i, count in ipairs(counts) do
     table.move({edges[i], edges[i], edges[i + 1], edges[i + 1]}, 1, 4, #x + 1, x)
