@@ -1,0 +1,19 @@
+/* Fills the table of table.h for one float dtype on one instruction set. */
+#include "kernels/cpu/linalg/elimination.h"
+#include "kernels/cpu/linalg/product.h"
+#include "kernels/cpu/linalg/reflection.h"
+
+const tl_linalg_kernels JOIN(tl_linalg_float, ELEMENT_BITS, JOIN(_, ISA, )) = {
+    .lanes = LANES,
+    .copy = copy,
+    .copy_doubles = copy_doubles,
+    .subtract_product = subtract_product,
+    .substitute = substitute,
+    .eliminate = eliminate,
+    .is_singular = is_singular,
+    .take_root = take_root,
+    .triangulate = triangulate,
+    .normalise = normalise,
+    .tridiagonalise = tridiagonalise,
+    .bidiagonalise = bidiagonalise,
+};

@@ -1,0 +1,150 @@
+/* Rank, pseudo-inverse and least squares, as recipes around the singular values. */
+#include "base/numbers.h"
+#include "ops/factorise.h"
+#include "ops/recipe.h"
+#include "ops/reduce.h"
+#include "tensor/geometry.h"
+
+#include <float.h>
+
+static tl_over last_axis(tl_operand tensor, bool keepdims) {
+  return (tl_over){tensor.tensor ? 1U << (tensor.tensor->ndim - 1) : 0, keepdims};
+}
+
+/* Adds an axis with this many after it. */
+static tl_operand with_axis(tl_recipe *r, tl_operand tensor, int after) {
+  if (r->status) return tensor;
+  return tl_keep(r, tl_expand_dims(tensor.tensor, tensor.tensor->ndim - after, tl_next(r)));
+}
+
+static tl_operand transposed(tl_recipe *r, tl_operand matrices) {
+  if (r->status) return matrices;
+  int last = matrices.tensor->ndim - 1;
+  return tl_keep(r, tl_transpose(matrices.tensor, last - 1, last, tl_next(r)));
+}
+
+static tl_operand product(tl_recipe *r, tl_operand a, tl_operand b) {
+  return r->status ? a : tl_keep(r, tl_matmul(a.tensor, b.tensor, tl_next(r)));
+}
+
+/* For a step that has stored several results from tl_next on. Returns the place of the first. */
+static tl_tensor **keep_several(tl_recipe *r, int count, tl_status status) {
+  tl_tensor **first = tl_next(r);
+  r->status = status;
+  if (!status) r->count += count;
+  return first;
+}
+
+/* A checked call. Its recipe has the matrices in their working dtype, and the tolerance. */
+typedef struct {
+  tl_recipe recipe;
+  tl_shape batch;
+  tl_dtype dtype;
+  tl_operand a, rtol;
+} problem;
+
+static tl_status begin(problem *p, const tl_tensor *a, const tl_tensor *b, const tl_operand *rtol) {
+  TL_TRY(tl_check_system(a, b, &p->batch, &p->dtype));
+  const tl_tensor *several = rtol ? rtol->tensor : NULL;
+  if (several && !tl_broadcasts_to(several, p->batch.lengths, p->batch.ndim))
+    return tl_invalid("cannot broadcast an rtol of shape %s to the batch %s",
+                      tl_shape_text(several).text,
+                      tl_list_text(p->batch.lengths, p->batch.ndim).text);
+  tl_recipe *r = &p->recipe;
+  *r = (tl_recipe){0};
+  int64_t longer = tl_max(a->lengths[a->ndim - 2], a->lengths[a->ndim - 1]);
+  double epsilon = p->dtype == TL_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+  p->rtol = rtol ? *rtol : tl_constant((double)longer * epsilon);
+  if (rtol && !tl_scalar_step(r, TL_ALL, tl_step2(r, TL_OP_ge, *rtol, tl_constant(0))).integer &&
+      !r->status)
+    r->status = tl_invalid("rtol must not be negative or NaN");
+  if (tl_discard(r)) return r->status;
+  if (several) p->rtol = with_axis(r, p->rtol, 0);
+  p->a = tl_cast_step(r, tl_of(a), tl_working_dtype(p->dtype));
+  return TL_OK;
+}
+
+static tl_operand singular_values(tl_recipe *r, tl_operand a) {
+  return r->status ? a : tl_keep(r, tl_svdvals(a.tensor, tl_next(r)));
+}
+
+/* Which of the singular values count. The first is the largest. */
+static tl_operand significant(tl_recipe *r, tl_operand values, tl_operand rtol) {
+  if (r->status) return values;
+  const tl_tensor *all = values.tensor;
+  tl_operand largest = tl_keep(
+      r, tl_narrow(all, all->ndim - 1, 0, tl_min(all->lengths[all->ndim - 1], 1), tl_next(r)));
+  return tl_step2(r, TL_OP_gt, values, tl_step2(r, TL_OP_mul, largest, rtol));
+}
+
+tl_status tl_matrix_rank(const tl_tensor *a, const tl_operand *rtol, tl_tensor **rank) {
+  problem p;
+  TL_TRY(begin(&p, a, NULL, rtol));
+  tl_recipe *r = &p.recipe;
+  tl_operand counted = significant(r, singular_values(r, p.a), p.rtol);
+  return tl_finish(r, tl_reduce_step(r, TL_SUM, counted, last_axis(counted, false)), rank);
+}
+
+/* The pseudo-inverse of a, times b if there is one. U' goes first, which keeps the residual small.
+ */
+static tl_status apply_inverse(const tl_tensor *a, const tl_tensor *b, tl_operand rtol,
+                               tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_tensor **svd = keep_several(r, 3, tl_svd(a, false, tl_next(r)));
+  tl_operand values = tl_of(svd[1]), right = transposed(r, tl_of(svd[0]));
+  tl_operand factors = tl_step3(r, TL_OP_where, significant(r, values, rtol),
+                                tl_step2(r, TL_OP_div, tl_constant(1), values), tl_constant(0));
+  tl_operand left = transposed(r, tl_step2(r, TL_OP_mul, tl_of(svd[2]), with_axis(r, factors, 0)));
+  return tl_finish(r, product(r, left, b ? product(r, right, tl_of(b)) : right), result);
+}
+
+tl_status tl_pinv(const tl_tensor *a, const tl_operand *rtol, tl_tensor **inverse) {
+  problem p;
+  TL_TRY(begin(&p, a, NULL, rtol));
+  tl_recipe *r = &p.recipe;
+  tl_operand wide = {0};
+  if (!r->status) wide = tl_keep(r, apply_inverse(p.a.tensor, NULL, p.rtol, tl_next(r)));
+  return tl_finish(r, tl_cast_step(r, wide, p.dtype), inverse);
+}
+
+static tl_status sum_residuals(tl_operand a, tl_operand x, tl_operand b, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_operand squares = tl_step1(r, TL_OP_square, tl_step2(r, TL_OP_sub, product(r, a, x), b));
+  tl_over rows = {last_axis(squares, false).axes >> 1, false};
+  return tl_finish(r, tl_reduce_step(r, TL_SUM, squares, rows), result);
+}
+
+static tl_operand without_last_axis(tl_recipe *r, tl_operand tensor) {
+  if (r->status) return tensor;
+  return tl_keep(r, tl_squeeze(tensor.tensor, last_axis(tensor, false).axes, tl_next(r)));
+}
+
+/* QR makes a tall system square, and at full rank solves it with no singular vectors. */
+tl_status tl_lstsq(const tl_tensor *a, const tl_tensor *b, const tl_operand *rtol,
+                   tl_tensor *results[4]) {
+  problem p;
+  TL_TRY(begin(&p, a, b, rtol));
+  tl_recipe *r = &p.recipe;
+  tl_operand sides = tl_cast_step(r, tl_of(b), tl_working_dtype(p.dtype));
+  if (b->ndim == 1) sides = with_axis(r, sides, 0);
+  if (r->status) return tl_discard(r);
+  tl_tensor **reduced =
+      keep_several(r, 2, tl_triangulate_system(p.a.tensor, sides.tensor, tl_next(r)));
+  tl_operand values = singular_values(r, tl_of(reduced[0]));
+  tl_operand counted = significant(r, values, p.rtol);
+  bool is_determined = a->lengths[a->ndim - 2] >= a->lengths[a->ndim - 1] &&
+                       tl_scalar_step(r, TL_ALL, counted).integer;
+  if (r->status) return tl_discard(r);
+  tl_operand x =
+      tl_keep(r, is_determined ? tl_solve_triangular(reduced[0], reduced[1],
+                                                     (tl_triangular){.upper = true}, tl_next(r))
+                               : apply_inverse(reduced[0], reduced[1], p.rtol, tl_next(r)));
+  if (r->status) return tl_discard(r);
+  tl_operand residuals = tl_keep(r, sum_residuals(p.a, x, sides, tl_next(r)));
+  if (b->ndim == 1) x = without_last_axis(r, x), residuals = without_last_axis(r, residuals);
+  tl_operand rank = tl_reduce_step(r, TL_SUM, counted, last_axis(counted, false));
+  tl_operand all[] = {x, residuals, rank, values};
+  for (int i = 0; i < 4; i++) all[i] = i == 2 ? rank : tl_cast_step(r, all[i], p.dtype);
+  for (int i = 0; i < 4 && !r->status; i++) results[i] = tl_retain((tl_tensor *)all[i].tensor);
+  return tl_discard(r);
+}
