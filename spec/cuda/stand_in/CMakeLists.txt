@@ -1,11 +1,13 @@
-# A test-only stand-in for the CUDA driver, and its Lua module. Neither is ever installed.
+# A test-only stand-in for the CUDA driver and cuBLAS, and its Lua module. Neither is ever installed.
 
 file(GLOB stand_in_sources CONFIGURE_DEPENDS device/*.c driver/*.c ptx/*.c)
 add_library(stand_in_driver SHARED EXCLUDE_FROM_ALL ${stand_in_sources})
 set_target_properties(stand_in_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${stand_in_directory}")
-target_include_directories(stand_in_driver PUBLIC .)
+add_custom_command(TARGET stand_in_driver POST_BUILD VERBATIM COMMAND "${CMAKE_COMMAND}" -E
+  create_symlink libcuda.so.1 "${stand_in_directory}/libcublas.so.${CUDAToolkit_VERSION_MAJOR}")
+target_include_directories(stand_in_driver PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(stand_in_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(stand_in_driver PRIVATE _GNU_SOURCE)
 # The interpreter changes the rounding mode, and is too slow for the specs unless optimised.

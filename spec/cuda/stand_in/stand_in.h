@@ -13,7 +13,7 @@
 #define STAND_IN_COUNTERS(X) \
   X(launches) X(module_loads) X(driver_calls) X(synchronises) X(bytes_to_host) X(bytes_to_device) \
   X(load_sectors) X(store_sectors) X(load_bytes) X(store_bytes) X(live_bytes) X(allocations) \
-  X(queued)
+  X(queued) X(gemms)
 // clang-format on
 
 typedef struct {

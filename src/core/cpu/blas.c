@@ -26,6 +26,7 @@ static void *open_with_settings(const char *file) {
     settings[0] = "OPENBLAS_NUM_THREADS=1";
     if (count) memcpy(settings + 1, original, count * sizeof *settings);
     if (tl_cpu->vector_bytes == 64) settings[count + 1] = "OPENBLAS_CORETYPE=SkylakeX";
+    if (tl_cpu->vector_bytes == 32) settings[count + 1] = "OPENBLAS_CORETYPE=Haswell";
   }
   if (settings) environ = settings;
   void *handle = dlopen(file, RTLD_LAZY | RTLD_LOCAL);

@@ -9,29 +9,29 @@
 #include "cpu/isa.h"
 #include "kernels/cpu/products/products.h"
 
-#include <stdlib.h>
-
 TL_FAMILY_TABLE(tl_product_kernels, tl_float32_products)
 TL_FAMILY_TABLE(tl_product_kernels, tl_float64_products)
 TL_FAMILY_TABLE(tl_product_kernels, tl_uint32_products)
 TL_FAMILY_TABLE(tl_product_kernels, tl_uint64_products)
 
-static int tune(const char *name, int otherwise) {
-  return getenv(name) ? atoi(getenv(name)) : otherwise;
-}
 enum {
-  TINY_WORK = 16 << 10, /* multiplications, which are done with no plan */
-  FEW_ROWS = 4,
+  TINY_RESULT = 256, /* a product within these two needs no plan */
+  TINY_DEPTH = 64,
   ROW_UNIT = 2 * TL_TILE_ROWS,
+  FEW_ROWS = 4, /* so few are done as dot products, if those are long enough */
   LEAST_DOT = 16,
-  CACHED_BYTES = 32 << 10,
+  DOT_COLUMNS = 64,
+  DOT_DEPTH = 16 << 10,
+  CACHED_BYTES = 32 << 10, /* a b that spans no more is not worth packing */
+  STREAMED_ROWS = 64,      /* nor is one that so few rows use: it streams by in shallow bands */
+  STREAMED_COLUMNS = 4096,
+  STREAMED_DEPTH = 32,
+  BLOCK_ROWS = 384,
+  BLOCK_COLUMNS = 256,
+  PACKED_DEPTH = 256,
+  BLAS_FROM = 384, /* in every length */
+  WIDE_BLAS_FROM = 2048
 };
-#define PACKED_DEPTH tune("KC", 384)
-#define BLOCK_ROWS tune("MC", 384)
-#define BLOCK_COLUMNS tune("NC", 256)
-#define STREAMED_DEPTH tune("SD", 16)
-#define BLAS_FROM tune("BF", 384)
-#define WIDE_BLAS_FROM tune("BF", 2048)
 
 typedef enum {
   IN_PLACE, /* by rows, reading b where it is */
@@ -157,7 +157,7 @@ static void choose_method(job *plan) {
   bool has_dots = p->a.column_stride == 1 && p->b.row_stride == 1 && p->depth >= LEAST_DOT;
   if (has_dots && tl_min(p->rows, p->columns) <= FEW_ROWS) {
     if (p->rows > p->columns) transpose(p);
-    cut(plan, BY_DOTS, FEW_ROWS, 64, 16 << 10);
+    cut(plan, BY_DOTS, FEW_ROWS, DOT_COLUMNS, DOT_DEPTH);
     return;
   }
   if (p->columns == 1 && p->a.row_stride == 1 && p->out.row_stride == 1) transpose(p);
@@ -165,8 +165,8 @@ static void choose_method(job *plan) {
   int64_t span = (p->depth * tl_abs(p->b.row_stride) + p->columns) * plan->width;
   if (p->b.column_stride == 1 && span <= CACHED_BYTES)
     cut(plan, IN_PLACE, BLOCK_ROWS, BLOCK_COLUMNS, PACKED_DEPTH);
-  else if (p->b.column_stride == 1 && p->rows <= ROW_UNIT)
-    cut(plan, IN_PLACE, BLOCK_ROWS, tune("SC", 4096),
+  else if (p->b.column_stride == 1 && p->rows <= STREAMED_ROWS)
+    cut(plan, IN_PLACE, BLOCK_ROWS, STREAMED_COLUMNS,
         tl_abs(p->b.row_stride) <= plan->kernels->panel ? PACKED_DEPTH : STREAMED_DEPTH);
   else if (suits_blas(p))
     cut(plan, BY_BLAS, tl_clamp(p->rows / 4, 256, 1024), tl_clamp(p->columns / 4, 256, 1024), 4096);
@@ -194,7 +194,7 @@ static bool refine(job *plan) {
   int64_t rows = plan->block_rows, columns = plan->block_columns;
   int64_t unit = plan->method == BY_DOTS ? TL_DOT_TILE : plan->kernels->panel;
   if (plan->method == BY_BLAS) return false;
-  if (plan->method != IN_PLACE || rows <= ROW_UNIT)
+  if (plan->method != IN_PLACE || rows <= STREAMED_ROWS)
     plan->block_columns = tl_round_up(tl_divide_up(p->columns, plan->column_blocks + 1), unit);
   if (plan->block_columns == columns)
     plan->block_rows = tl_round_up(tl_divide_up(p->rows, plan->row_blocks + 1), ROW_UNIT);
@@ -217,7 +217,7 @@ __attribute__((noinline)) static tl_status multiply_by_plan(const tl_product *pr
 }
 
 tl_status tl_cpu_multiply(const tl_product *p) {
-  if (p->count > 1 || p->depth > 64 || p->rows * p->columns > TINY_WORK / 64 ||
+  if (p->count > 1 || p->depth > TINY_DEPTH || p->rows * p->columns > TINY_RESULT ||
       (p->b.column_stride != 1 && p->columns > 1))
     return multiply_by_plan(p);
   kernels_for(p->dtype)->by_rows(&(tl_block_product){

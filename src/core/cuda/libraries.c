@@ -76,6 +76,14 @@ static void *open_nvrtc(void) {
   return library ? library : open_nvrtc_in(TL_TOOLKIT_LIBRARY_DIR);
 }
 
+void *tl_open_from_toolkit(const char *file) {
+  const char *folder = secure_getenv("TLUA_NVRTC_DIR");
+  char path[4096];
+  void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  snprintf(path, sizeof path, "%s/%s", folder && folder[0] ? folder : TL_TOOLKIT_LIBRARY_DIR, file);
+  return library ? library : dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 static tl_status load_nvrtc(void) {
   void *library = open_nvrtc();
   if (!library)

@@ -40,6 +40,9 @@ extern tl_cuda_libraries tl_cuda;
 tl_status tl_load_cuda(void);
 bool tl_cuda_is_forked(void);
 
+/* Opens another of the toolkit's libraries, from where NVRTC is looked for. */
+void *tl_open_from_toolkit(const char *file);
+
 tl_text tl_driver_error_text(CUresult result);
 
 #endif

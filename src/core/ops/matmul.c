@@ -166,12 +166,25 @@ static bool suits_parts(const tl_tensor *a, const tl_tensor *b) {
          (double)(a->size / depth) * (double)(b->size / depth) <= SMALL_RESULT;
 }
 
+/* A GPU multiplies floats so much faster on cuBLAS that it pays to copy a view with no dense axis.
+ */
+static const tl_tensor *factor_for_matmul(tl_recipe *r, const tl_tensor *tensor, tl_dtype dtype) {
+  tensor = tl_factor_step(r, tensor, dtype);
+  if (r->status || !tensor->storage->block || !tl_is_float(dtype) || tensor->ndim < 2)
+    return tensor;
+  const int64_t *lengths = tensor->lengths + tensor->ndim - 2, *strides = lengths + tensor->ndim;
+  tl_matrices matrices = tl_matrices_in(tensor, strides[0], strides[1]);
+  if (tl_blas_form_of(&matrices, lengths[0], lengths[1]).leading || tl_may_overlap_itself(tensor))
+    return tensor;
+  return tl_keep(r, tl_clone(tensor, tl_next(r))).tensor;
+}
+
 __attribute__((noinline)) static tl_status matmul_in_steps(const tl_tensor *a, const tl_tensor *b,
                                                            const tl_layout *layout, tl_dtype dtype,
                                                            tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
-  a = tl_factor_step(r, a, dtype);
-  b = tl_factor_step(r, b, dtype);
+  a = factor_for_matmul(r, a, dtype);
+  b = factor_for_matmul(r, b, dtype);
   if (r->status) return tl_discard(r);
   if (suits_parts(a, b))
     return tl_finish(r, tl_cast_step(r, by_parts(r, a, b, layout), dtype), result);
