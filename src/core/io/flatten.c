@@ -77,16 +77,17 @@ static tl_status claim_name(flattening *f, size_t length, tl_data *name) {
                                                        : tl_fail(TL_NO_MEMORY, "out of memory");
 }
 
-/* Returns the new length, which never ends inside a character. */
+/* Returns the new length, which never ends inside a character. A zip archive's names can have no
+ * control characters. */
 static size_t extend_path(flattening *f, size_t length, const tl_data *key) {
   char digits[SUFFIX_BYTES];
   if (key->kind != TL_DATA_TEXT) snprintf(digits, sizeof digits, "%" PRId64, key->number.integer);
   tl_data text = key->kind == TL_DATA_TEXT ? *key : tl_data_of_text(digits);
   if (length && length < LONGEST_PATH) f->path[length++] = '.';
-  size_t count =
-      strnlen(text.text, text.count < LONGEST_PATH - length ? text.count : LONGEST_PATH - length);
+  size_t count = text.count < LONGEST_PATH - length ? text.count : LONGEST_PATH - length;
   while (count < text.count && (text.text[count] & 0xC0) == 0x80) count--;
-  memcpy(f->path + length, text.text, count);
+  for (size_t i = 0; i < count; i++)
+    f->path[length + i] = (char)((uint8_t)text.text[i] < ' ' ? '_' : text.text[i]);
   return length + count;
 }
 

@@ -55,7 +55,7 @@ void tl_gzip_close(tl_input *unpacked) { zlib.gzclose(unpacked->stream); }
 tl_status tl_gzip_write(tl_output *output, const tl_stretch *stretches, int count) {
   enum { PART = 1 << 20 };
   gzFile stream;
-  TL_TRY(open_stream(fileno(output->file), "wb3", &stream));
+  TL_TRY(open_stream(fileno(output->file), (char[]){'w', '0' + TL_DEFLATE_LEVEL, 0}, &stream));
   tl_status status = TL_OK;
   for (const tl_stretch *each = stretches; each < stretches + count; each++) {
     for (int64_t done = 0; done < each->count && !status; done += PART) {

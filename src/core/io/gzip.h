@@ -6,6 +6,9 @@
 #include "io/input.h"
 #include "io/output.h"
 
+/* For every format that deflates: the last of zlib's fast levels. */
+enum { TL_DEFLATE_LEVEL = 3 };
+
 /* Makes an input of what a whole file unpacks to. Once that succeeds, it must be closed. */
 TL_OPTIONAL tl_status tl_gzip_open(const tl_input *file, tl_input *unpacked);
 TL_OPTIONAL void tl_gzip_close(tl_input *unpacked);
