@@ -88,6 +88,16 @@ describe("a line", function()
     end
   end)
 
+  it("marks a point that has a gap on both sides", function()
+    local svg = plot.line({1, NAN, 2, NAN, 3, 4}, SVG)
+    assert.equal(2, count(svg, "<use xlink:href='#gpPt6' transform"))
+  end)
+
+  it("has a label cut short only if it is wider than the picture", function()
+    local shown = texts(plot.line({{1, 2}}, with(SVG, {label = {("a"):rep(70), ("b"):rep(99)}})))
+    assert.is_true(shown[("a"):rep(70)] and shown[("b"):rep(76) .. "…"])
+  end)
+
   it("is straight on a log axis if it is exponential, and follows a range", function()
     local svg = plot.line({1, 10, 100}, with(SVG, {ylog = true}))
     local a, b, c = table.unpack(strokes(svg, BLUE)[1])
@@ -125,6 +135,7 @@ describe("a line", function()
       assert.matches("*", plot.histogram(y, TEXT), 1, true)
     end
     assert.is_true(texts(plot.line({1e9, 1e9 + 1}, SVG))["1000000000.2"])
+    assert.falsy(plot.line({1e9, 1e9 + 1}, TEXT):find(("[^\n]"):rep(41)))
   end)
 end)
 
@@ -285,7 +296,7 @@ describe("the module", function()
         local plot = require "tlua.plot"
         io.write(plot.line(require("tlua").range(3), {format = "text"}))]],
         env = {LUA_CPATH_5_4 = process.module_dir .. "/?.so",
-          LD_PRELOAD = os.getenv("TLUA_PRELOAD"), ASAN_OPTIONS = "detect_leaks=0"}}
+          LD_PRELOAD = os.getenv("TLUA_PRELOAD")}}
       assert.equal(plot.line {1, 2, 3, format = "text"}, result.stdout, result.stderr)
     end
   end)

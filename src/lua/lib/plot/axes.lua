@@ -73,15 +73,22 @@ local function log_ticks(low, high)
   return "(" .. table.concat(ticks, ",") .. ")"
 end
 
---- The commands that set an axis up. Its ticks get as many digits as tell them apart.
+--- The format of an axis' numbers, with as many digits as tell them apart.
+---@param axis Axis
+---@return string
+function axes.format(axis)
+  local size = math.max(math.abs(axis.from), math.abs(axis.to)) / math.abs(axis.to - axis.from)
+  return ("%%.%dg"):format(math.max(7, math.ceil(math.log(size, 10)) + 2))
+end
+
+--- The commands that set an axis up.
 ---@param axis Axis
 ---@param name "x"|"y"|"cb"
 ---@return string
 function axes.commands(axis, name)
   local low, high = math.min(axis.from, axis.to), math.max(axis.from, axis.to)
-  local digits = math.max(6, math.ceil(math.log(math.max(-low, high) / (high - low), 10)) + 2)
-  local commands = ("set %srange [%s:%s]\nset format %s '%%.%dg'"):format(name, number(axis.from),
-    number(axis.to), name, digits)
+  local commands = ("set %srange [%s:%s]\nset format %s '%s'"):format(name, number(axis.from),
+    number(axis.to), name, axes.format(axis))
   if not axis.is_log then return commands end
   return ("%s\nset logscale %s\nset %stics %s"):format(commands, name, name, log_ticks(low, high))
 end

@@ -1,7 +1,9 @@
 -- Makes a chart out of characters. gnuplot draws it on a grid of 2 by 4 dots to the character, in
 -- colours that only say whose each dot is. The dots are then folded into Braille or plain marks.
 
+local axes = require "lib.plot.axes"
 local colours = require "lib.plot.colours"
+local number = require("lib.text").number
 local screen = require "lib.plot.screen"
 
 local characters = {}
@@ -9,8 +11,8 @@ local characters = {}
 --- gnuplot's margins, in dots, which hold the numbers of the ticks.
 local LEFT, RIGHT = 26, 14
 
---- The characters that a chart leaves for its axes.
-local GUTTER, FOOT = 10, 2
+--- The lines below a chart, for its x axis.
+local FOOT = 2
 
 local BRAILLE, BITS = 0x2800, {1, 8, 2, 16, 4, 32, 64, 128}
 local MARKS = "*o+x#%@=&$"
@@ -25,16 +27,25 @@ characters.SHADE_KEYS = {0x000001, 0xFF0001}
 ---@return integer
 function characters.key(index) return SERIES_KEY + index end
 
+--- The columns that are left beside the y axis and its numbers.
+---@param chart Chart
+---@return integer
+local function columns_of(chart)
+  local format = axes.format(chart.y)
+  local widest = math.max(8, #number(chart.y.from, format), #number(chart.y.to, format))
+  return math.max(chart.page.width - widest - 2, 4)
+end
+
 --- The commands that start the grid of dots.
----@param page Page
+---@param chart Chart
 ---@return string
-function characters.heading(page)
+function characters.heading(chart)
   return ([[
 set terminal dumb size %d,%d nofeed noenhanced ansirgb
 set margins %d,%d,2,0
 set tics nomirror scale 0
 unset border
-unset colorbox]]):format((page.width - GUTTER) * 2 + LEFT + RIGHT, (page.height - FOOT) * 4 + 2,
+unset colorbox]]):format(columns_of(chart) * 2 + LEFT + RIGHT, (chart.page.height - FOOT) * 4 + 2,
     LEFT, RIGHT)
 end
 
@@ -135,15 +146,15 @@ end
 ---@return string
 function characters.chart(chart, dots)
   local page, lines, indent = chart.page, {}, 0
-  local frame, columns = page.has_unicode and UNICODE or PLAIN, page.width - GUTTER
+  local frame, columns = page.has_unicode and UNICODE or PLAIN, columns_of(chart)
   local rows, below = folded(page, dots)
   for _, row in ipairs(rows) do indent = math.max(indent, #(row.label or "") + 1) end
-  for number, row in ipairs(rows) do
+  for place, row in ipairs(rows) do
     local cells = {}
     for column = 1, columns do
       cells[column] = row[column] and shown(chart, row[column].bits, row[column].key) or " "
     end
-    lines[number] = ("%" .. indent - 1 .. "s %s%s"):format(row.label or "",
+    lines[place] = ("%" .. indent - 1 .. "s %s%s"):format(row.label or "",
       row.label and frame.side_tick or frame.side, table.concat(cells))
   end
   lines[#rows + 1], lines[#rows + 2] = x_axis(below, columns, indent, frame)

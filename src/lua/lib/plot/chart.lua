@@ -78,13 +78,14 @@ local function laid_out(list, options, page)
   return chart
 end
 
---- The points of a series that make a difference on a grid of pixels, as plot.c's records.
+--- The points of a series that make a difference at the page's size, as plot.c's records.
 ---@param chart Chart
 ---@param series Series
----@param width integer
----@param height integer
 ---@return string
-local function points_of(chart, series, width, height)
+local function points_of(chart, series)
+  local page = chart.page
+  local fineness = page.format == "text" and 8 or series.kind == "line" and 2 or 0.5
+  local width, height = math.ceil(page.width * fineness), math.ceil(page.height * fineness)
   local x, y, points = series.x, series.y, tl.zeros(#series.x, 4)
   if series.kind == "histogram" and chart.y.is_log then
     y = y:maximum(math.min(chart.y.from, chart.y.to))
@@ -115,13 +116,25 @@ local function style_of(chart, series, index)
     local fill = is_text and "solid noborder" or "transparent solid 0.6 border"
     return ("1:2 with filledcurves x1 fillcolor %s fillstyle %s"):format(colour, fill)
   end
-  if series.kind == "line" and #series.x > 1 then
-    return "1:2 with lines linewidth 2 linecolor " .. colour
-  end
+  if series.kind == "line" then return "1:2 with lines linewidth 2 linecolor " .. colour end
   local size = #series.x > 10 * FEW and "0.3" or #series.x > FEW / 4 and "0.6" or "0.9"
   local mark = is_text and "dots" or "points pointtype 7 pointsize " .. size
   return series.shade and ("1:2:3 with %s linecolor palette"):format(mark)
     or ("1:2 with %s linecolor %s"):format(mark, colour)
+end
+
+--- The points of a line that have a gap on both sides, and so would not show, if it has any.
+---@param chart Chart
+---@param series Series
+---@return Series?
+local function lone_points(chart, series)
+  if series.kind ~= "line" then return nil end
+  local shows = tl.zeros {#series.x + 2, dtype = "bool"}
+  shows["2:-2"] = showable(series.x, chart.x.is_log) & showable(series.y, chart.y.is_log)
+  local is_lone = shows["2:-2"] & ~shows[":-3"] & ~shows["3:"]
+  if not is_lone:any() then return nil end
+  local y = tl.where(is_lone, series.y, NAN)
+  return {kind = "scatter", x = series.x, y = y, colour = series.colour}
 end
 
 --- The plot command, and its data.
@@ -129,16 +142,15 @@ end
 ---@return string, string
 local function plot_command(chart)
   local page, clauses, data, offset = chart.page, {}, {}, 0
-  for index, series in ipairs(chart.series) do
-    local fineness = page.format == "text" and 8 or series.kind == "line" and 2 or 0.5
-    local points = points_of(chart, series, math.ceil(page.width * fineness),
-      math.ceil(page.height * fineness))
-    if points == "" then points = ("d"):rep(4):pack(chart.x.from, NAN, 0, 0) end
-    local has_title = series.label and page.format ~= "text"
-    clauses[index] = ("%s record=%d skip=%d format='%%4float64' using %s %s"):format(gnuplot.DATA,
-      #points // POINT_BYTES, offset, style_of(chart, series, index),
-      has_title and "title " .. gnuplot.quote({series.label}, page.format) or "notitle")
-    data[index], offset = points, offset + #points
+  for index, whole in ipairs(chart.series) do
+    for _, series in ipairs {whole, lone_points(chart, whole)} do
+      local points = points_of(chart, series)
+      if points == "" then points = ("dddd"):pack(chart.x.from, NAN, 0, 0) end
+      clauses[#clauses + 1] = ("%s record=%d skip=%d format='%%4float64' using %s %s"):format(
+        gnuplot.DATA, #points // POINT_BYTES, offset, style_of(chart, series, index),
+        gnuplot.title(page, series.label))
+      data[#clauses], offset = points, offset + #points
+    end
   end
   return "plot " .. table.concat(clauses, ", "), table.concat(data)
 end
@@ -152,8 +164,8 @@ return function(list, options, page)
   local chart, is_text = laid_out(list, options, page), page.format == "text"
   local command, data = plot_command(chart)
   local picture = gnuplot.run({
-    is_text and characters.heading(page)
-      or gnuplot.heading(page) .. "\nset grid linetype 1 linecolor '#e4e4e4'",
+    is_text and characters.heading(chart) or gnuplot.heading(page),
+    is_text and "" or gnuplot.grid_and_legend(page, list),
     axes.commands(chart.x, "x"),
     axes.commands(chart.y, "y"),
     chart.shade and gnuplot.palette(is_text and characters.SHADE_KEYS or chart.scale, chart.shade)

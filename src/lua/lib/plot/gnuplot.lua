@@ -4,6 +4,7 @@
 local arguments = require "lib.plot.arguments"
 local axes = require "lib.plot.axes"
 local native = require "lib.plot.native"
+local text = require "lib.text"
 
 local gnuplot = {}
 
@@ -20,17 +21,18 @@ local ENDINGS = {png = "IEND....$", svg = "</svg>%s*$", text = "[m\n]$"}
 
 local STYLE = [[
 set border 3 linecolor '#606060'
-set tics out nomirror scale 0.5 textcolor '#303030'
-set key outside right top Left reverse samplen 2 width 1]]
+set tics out nomirror scale 0.5 textcolor '#303030']]
+
+local PIXELS_PER_CHARACTER = 9
 
 --- A string of gnuplot's that holds lines of clean text.
 ---@param lines string[]
 ---@param format string
 ---@return string
-function gnuplot.quote(lines, format)
-  local text = table.concat(lines, "\n")
-  if format == "svg" then text = text:gsub("[&<>]", DISGUISES) end
-  return '"' .. text:gsub(".", function(byte) return ("\\%03o"):format(byte:byte()) end) .. '"'
+local function quote(lines, format)
+  local joined = table.concat(lines, "\n")
+  if format == "svg" then joined = joined:gsub("[&<>]", DISGUISES) end
+  return '"' .. joined:gsub(".", function(byte) return ("\\%03o"):format(byte:byte()) end) .. '"'
 end
 
 --- The commands that start an SVG or PNG picture.
@@ -41,10 +43,34 @@ function gnuplot.heading(page)
   local commands = {"set terminal " .. terminal, STYLE}
   for _, name in ipairs {"title", "xlabel", "ylabel"} do
     if #page[name] > 0 then
-      commands[#commands + 1] = ("set %s %s"):format(name, gnuplot.quote(page[name], page.format))
+      commands[#commands + 1] = ("set %s %s"):format(name, quote(page[name], page.format))
     end
   end
   return table.concat(commands, "\n")
+end
+
+--- The legend goes to the right of a chart, or below it if that would take a third of the width.
+---@param page Page
+---@param list Series[]
+---@return string
+function gnuplot.grid_and_legend(page, list)
+  local place = "outside right top"
+  for _, series in ipairs(list) do
+    local _, columns = text.fit(series.label or "", math.huge)
+    if columns * PIXELS_PER_CHARACTER > page.width / 3 then place = "below" end
+  end
+  return ("set grid linetype 1 linecolor '#e4e4e4'\nset key %s Left reverse samplen 2 width 1")
+    :format(place)
+end
+
+--- A series' entry in the legend, cut short if it is wider than the picture.
+---@param page Page
+---@param label? string
+---@return string
+function gnuplot.title(page, label)
+  if not label or page.format == "text" then return "notitle" end
+  local start = text.fit(label, math.max(page.width / PIXELS_PER_CHARACTER - 12, 8))
+  return "title " .. quote({start == label and label or start .. "…"}, page.format)
 end
 
 --- The commands that set a colour scale up.

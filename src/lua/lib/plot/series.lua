@@ -162,7 +162,7 @@ local function binning(values, range, bins, is_whole)
     return low - 0.5, high + 0.5, math.floor(high - low) + 1
   end
   local margin = axes.is_narrow(low, high) and math.max(0.5, math.abs(low) * 1e-3) or 0
-  if bins == nil then bins = math.min(math.ceil(2 * #values ^ (1 / 3)), USUAL_BINS) end
+  if bins == nil then bins = math.min(math.ceil(2 * values.size ^ (1 / 3)), USUAL_BINS) end
   return low - margin, high + margin, arguments.count(bins, "bins", 1, MOST_BINS)
 end
 
