@@ -49,10 +49,11 @@ static int open_stream(const char *bytes, size_t length) {
 }
 
 static void push_contents(lua_State *L, int stream) {
+  enum { STEP = 1 << 16 };
   luaL_Buffer buffer;
   luaL_buffinit(L, &buffer);
   lseek(stream, 0, SEEK_SET);
-  for (ssize_t step; (step = read(stream, luaL_prepbuffer(&buffer), LUAL_BUFFERSIZE)) > 0;)
+  for (ssize_t step; (step = read(stream, luaL_prepbuffsize(&buffer, STEP), STEP)) > 0;)
     luaL_addsize(&buffer, (size_t)step);
   luaL_pushresult(&buffer);
 }

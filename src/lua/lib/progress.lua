@@ -210,7 +210,7 @@ end
 --- Gives the four values of a generic for, or else a message after them. An iterator that has a
 --- state of its own takes its options first.
 ---@param ... any
----@return function?, any, any, any, string?
+---@return any ...
 return function(...)
   local subject, options = ...
   local values, total = {subject}, nil

@@ -29,8 +29,9 @@ end
 ---@param what string
 ---@param wanted string
 ---@param value any
+---@return any never
 function arguments.expected(what, wanted, value)
-  refuse("%s must be %s, got %s", what, wanted, arguments.describe(value))
+  return refuse("%s must be %s, got %s", what, wanted, arguments.describe(value))
 end
 
 local expected = arguments.expected

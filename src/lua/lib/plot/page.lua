@@ -44,10 +44,10 @@ end
 ---@return Page
 function page.new(options)
   local new = {format = format_of(options), file = options.file, width = 800, height = 500,
-    is_printed = options.file == nil and options.format == nil}
-  for _, name in ipairs {"title", "xlabel", "ylabel"} do
-    new[name] = arguments.lines(options[name], name)
-  end
+    is_printed = options.file == nil and options.format == nil,
+    title = arguments.lines(options.title, "title"),
+    xlabel = arguments.lines(options.xlabel, "xlabel"),
+    ylabel = arguments.lines(options.ylabel, "ylabel")}
   if new.format == "text" then
     local screen = new.is_printed and terminal.describe(STANDARD_OUTPUT) or PLAIN_SCREEN
     new.width = math.max(TEXT_LIMITS[1], math.min(screen.columns - 1, 110))
