@@ -133,6 +133,10 @@ describe("einsum", function()
     local tall, before = tl.ones(3000, 2), tl.counters().elements
     assert.equal(6000, tl.einsum("ij,kj,k->i", tall, tall, tl.ones(3000))[1])
     expect.at_most(tl.counters().elements - before, 20000, "elements")
+    local square = tl.ones(100, 100)
+    before = tl.counters().elements
+    assert.equal(10000, tl.einsum("ij,jk,k->i", square, square, square[1])[1])
+    expect.at_most(tl.counters().elements - before, 200, "elements")
   end)
 
   it("says what is wrong with the subscripts", function()

@@ -45,7 +45,9 @@ EXPRESSIONS = [
     Workload(
         "pairwise distances", "x: float32[rows, depth]; y: float32[columns, depth]",
         {"rows": 1500, "columns": 700, "depth": 14},
-        '(x[":, new"] - y):square():sum(-1):sqrt()',
+        """
+            local lengths = x:square():sum(2)[":, new"] + y:square():sum(2)
+            (lengths - 2 * x:matmul(y.T)):relu():sqrt()""",
         DISTANCES_BY_PRODUCT,
         torch="xp.cdist(x, y)",
         jax=(DISTANCES_BY_PRODUCT, "xp.sqrt(xp.square(x[:, None] - y).sum(-1))"),

@@ -127,7 +127,7 @@ K_MEANS = Workload(
     "k-means assignment",
     "points: float32[count, depth]; centres: float32[clusters, depth]",
     {"count": 50_000, "clusters": 20, "depth": 7},
-    lua='(points[":, new"] - centres):square():sum(-1):argmin(-1)',
+    lua="(points:matmul(-2 * centres.T) + centres:square():sum(2)):argmin(2)",
     numpy=NEAREST_BY_PRODUCT,
     torch=(NEAREST_BY_PRODUCT, "xp.cdist(points, centres).min(1).indices"),
     jax=(NEAREST_BY_PRODUCT, "xp.square(points[:, None] - centres).sum(-1).argmin(-1)"),
@@ -135,4 +135,21 @@ K_MEANS = Workload(
     ties=1e-4,
 )
 
-PROGRAMS = [STENCIL, N_BODY, MANDELBROT, K_MEANS]
+MLP = Workload(
+    "MLP, forward",
+    "x: float32[batch, 784]; w1: float32[784, width]; b1: float32[width]; w2: float32[width, 10]",
+    {"batch": 250, "width": 250},
+    lua="(x:matmul(w1) + b1):relu():matmul(w2)",
+    numpy="xp.maximum(x @ w1 + b1, 0) @ w2",
+    torch="xp.addmm(b1, x, w1).relu_() @ w2",
+)
+
+MATMUL = Workload(
+    "matmul, float32, 1000³",
+    "a: float32[m, k]; b: float32[k, n]",
+    dict.fromkeys("mkn", 1000),
+    lua="a:matmul(b)",
+    numpy="a @ b",
+)
+
+PROGRAMS = [STENCIL, N_BODY, MANDELBROT, K_MEANS, MLP, MATMUL]

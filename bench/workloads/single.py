@@ -75,6 +75,7 @@ CALLS = [
     Workload("tiny 2-D slice", "a: float32[7, 9]", {}, 'a["2:5, 3:7"]', "a[1:5, 2:7]"),
     Workload("tiny row", "a: float32[7, 9]", {}, "a[3]", "a[2]"),
     Workload("tiny sum", "a: positive float32[n]", {"n": 12}, "a:sum()", "a.sum()"),
+    Workload("tiny matmul", "a, b: float32[4, 4]", {}, "a:matmul(b)", "a @ b"),
     Workload("tiny element", "a: float64[7, 9]", {}, "a:get(3, 5)", ("a[2, 4]", "a.item(2, 4)"),
              torch="a[2, 4]", jax="a[2, 4]"),
 ]

@@ -77,6 +77,20 @@ static tl_operand fused_sum(tl_recipe *r, const tl_factor *a, const tl_factor *b
   return tl_cast_step(r, tl_reduce_step(r, TL_SUM, product, summed), dtype);
 }
 
+/* Whether the dot products along this axis are quicker as a batch of matrix products. */
+static bool is_long_run(const tl_tensor *tensor, int axis) {
+  return tensor->lengths[axis] >= 32 && tl_strides_of(tensor)[axis] == 1 &&
+         tensor->ndim < TL_MAX_AXES && !tensor->storage->pending && !tensor->storage->block;
+}
+
+static bool suits_matmul(const tl_factor *a, const tl_factor *b, roles role) {
+  if (!role.summed) return false;
+  if (role.rows || role.columns || !role.batch) return true;
+  int last = a->labels.count - 1, label = a->labels.of[last];
+  return role.summed == tl_only(label) && is_long_run(a->tensor, last) &&
+         is_long_run(b->tensor, axis_of(b, label));
+}
+
 tl_status tl_contract(const tl_factor *a, const tl_factor *b, tl_label_set kept, tl_labels *labels,
                       tl_tensor **result) {
   tl_label_set in_a = tl_set_of(&a->labels), in_b = tl_set_of(&b->labels);
@@ -92,7 +106,7 @@ tl_status tl_contract(const tl_factor *a, const tl_factor *b, tl_label_set kept,
   TL_TRY(tl_check_lengths(shape.lengths, shape.ndim, &size));
   TL_TRY(tl_product_dtype(a->tensor, b->tensor, &dtype));
   tl_recipe recipe = {0}, *r = &recipe;
-  if (!role.summed || (role.batch && !role.rows && !role.columns) || batch_axes + 2 > TL_MAX_AXES) {
+  if (!suits_matmul(a, b, role) || batch_axes + 2 > TL_MAX_AXES) {
     tl_labels all = *labels;
     append(&all, &shape, a, role.summed);
     TL_TRY(tl_check_lengths(shape.lengths, shape.ndim, &size));
@@ -148,11 +162,23 @@ tl_status tl_dot(const tl_tensor *a, const tl_tensor *b, tl_tensor **result) {
   return tl_tensordot(a, b, &(tl_axis_pairs){1, {a->ndim - 1}, {b->ndim - 2}}, result);
 }
 
+static tl_status dots_by_matmul(const tl_tensor *a, const tl_tensor *b, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_operand rows = tl_keep(r, tl_expand_dims(a, a->ndim - 1, tl_next(r)));
+  tl_operand columns = tl_keep(r, tl_expand_dims(b, b->ndim, tl_next(r))), dots = {0};
+  if (!r->status) dots = tl_keep(r, tl_matmul(rows.tensor, columns.tensor, tl_next(r)));
+  if (!r->status)
+    dots = tl_keep(r, tl_squeeze(dots.tensor, 3U << (dots.tensor->ndim - 2), tl_next(r)));
+  return tl_finish(r, dots, result);
+}
+
 tl_status tl_vecdot(const tl_tensor *a, const tl_tensor *b, int from_end, tl_tensor **result) {
   tl_dtype dtype;
   if (from_end < 0) return tl_invalid("cannot count %d axes back from the last", from_end);
   TL_TRY(check_summed(a, a->ndim - 1 - from_end, b, b->ndim - 1 - from_end));
   if (a->ndim == 1 && b->ndim == 1) return tl_matmul(a, b, result);
+  if (!from_end && is_long_run(a, a->ndim - 1) && is_long_run(b, b->ndim - 1))
+    return dots_by_matmul(a, b, result);
   TL_TRY(tl_product_dtype(a, b, &dtype));
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand product =

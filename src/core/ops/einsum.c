@@ -187,12 +187,13 @@ static double size_of(const expression *e, const tl_factor *factor, tl_label_set
   return size;
 }
 
-/* How much a pair's product would add to the elements held. */
-static double growth(const expression *e, int a, int b) {
+/* What a pair's product would add to the elements held, and its multiplications at a discount. */
+static double cost_of(const expression *e, int a, int b) {
   const tl_factor *first = &e->factors[a], *second = &e->factors[b];
-  tl_label_set kept = needed_beyond(e, a, b);
-  return size_of(e, first, kept) * size_of(e, second, kept & ~tl_set_of(&first->labels)) -
-         (double)first->tensor->size - (double)second->tensor->size;
+  tl_label_set kept = needed_beyond(e, a, b), fresh = ~tl_set_of(&first->labels);
+  double own = (double)first->tensor->size;
+  return size_of(e, first, kept) * size_of(e, second, kept & fresh) - own -
+         (double)second->tensor->size + own * size_of(e, second, fresh) / 16;
 }
 
 static tl_status contract_best_pair(expression *e) {
@@ -200,9 +201,9 @@ static tl_status contract_best_pair(expression *e) {
   double least = INFINITY;
   for (int i = 0; i < e->count && e->count > 2; i++) {
     for (int j = i + 1; j < e->count; j++) {
-      double grown = growth(e, i, j);
-      if (grown >= least) continue;
-      least = grown;
+      double cost = cost_of(e, i, j);
+      if (cost >= least) continue;
+      least = cost;
       a = i;
       b = j;
     }
