@@ -50,10 +50,12 @@ typedef struct {
   tl_tensor *matrix; /* on the CPU */
   bool has_header;
   tl_strings names; /* of the matrix's columns, if there is a header */
+  /* The text columns, in the file's order. Each is as the option `text` gave it; one that was found
+   * has its name if no other column shares it. */
+  tl_column *texts;
   int64_t text_count;
-  int64_t *text_positions; /* in the file: those of the option `text`, then those found */
-  tl_strings text_names;   /* if there is a header */
-  tl_strings text_cells;   /* row after row */
+  tl_strings text_cells; /* row after row */
+  tl_strings all_names;  /* of every column in the file */
 } tl_table;
 
 /* Options may be NULL. The caller passes the table to tl_free_table. */

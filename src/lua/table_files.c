@@ -107,30 +107,16 @@ static void push_names(lua_State *L, const tl_strings *names, int64_t count) {
   }
 }
 
-/* With the table of texts on top: a column's key is what it was asked for by. One that was found
- * goes by its name, or by its position if the name is empty or taken. */
-static void push_key(lua_State *L, tl_columns asked, int64_t i, const char *name,
-                     int64_t position) {
-  if (i < asked.count) {
-    name = asked.items[i].name;
-    position = asked.items[i].position;
-  } else if (name) {
-    if (lua_getfield(L, -1, name) != LUA_TNIL || !*name) name = NULL;
-    lua_pop(L, 1);
-  }
-  if (name)
-    lua_pushstring(L, name);
-  else
-    lua_pushinteger(L, position + (position >= 0));
-}
-
-static void push_texts(lua_State *L, const tl_table *table, tl_columns asked, int64_t rows) {
+static void push_texts(lua_State *L, const tl_table *table, int64_t rows) {
   lua_newtable(L); /* the same lists, in order */
   lua_newtable(L);
-  const char *name = table->text_names.bytes, *cell = table->text_cells.bytes;
+  const char *cell = table->text_cells.bytes;
   for (int64_t i = 0; i < table->text_count; i++) {
-    push_key(L, asked, i, name, table->text_positions[i]);
-    if (name) name += strlen(name) + 1;
+    tl_column key = table->texts[i];
+    if (key.name)
+      lua_pushstring(L, key.name);
+    else
+      lua_pushinteger(L, key.position + (key.position >= 0));
     lua_createtable(L, rows < INT32_MAX ? (int)rows : 0, 0);
     lua_pushvalue(L, -1);
     lua_rawseti(L, -5, i + 1);
@@ -158,8 +144,7 @@ static int push_strings(lua_State *L) {
     push_names(L, &l->table.names, l->shape.lengths[1]);
   else
     lua_pushnil(L);
-  if (l->options.text.items || l->options.finds_text)
-    push_texts(L, &l->table, l->options.text, l->shape.lengths[0]);
+  if (l->options.text.items || l->options.finds_text) push_texts(L, &l->table, l->shape.lengths[0]);
   return lua_gettop(L) - 1;
 }
 

@@ -41,9 +41,9 @@ tl_status tl_add_string(tl_strings *strings, const char *text, size_t length) {
 void tl_free_table(tl_table *table) {
   tl_release(table->matrix);
   tl_free_strings(&table->names);
-  tl_free_strings(&table->text_names);
+  tl_free_strings(&table->all_names);
   tl_free_strings(&table->text_cells);
-  free(table->text_positions);
+  free(table->texts);
   *table = (tl_table){0};
 }
 
