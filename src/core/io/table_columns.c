@@ -13,7 +13,7 @@ static tl_status add_name(tl_strings *names, tl_cell cell) {
 }
 
 /* Also counts the unnamed columns at the left, which label the rows. */
-static tl_status read_names(tl_reader *reader, tl_scanner *scanner, int64_t *labels) {
+static tl_status read_names(tl_table_reader *reader, tl_scanner *scanner, int64_t *labels) {
   tl_strings *names = &reader->table->all_names;
   *labels = reader->header_is_short;
   if (*labels) TL_TRY(tl_add_string(names, "", 0));
@@ -39,7 +39,7 @@ static int by_name(const void *a, const void *b) {
   return strcmp(((const entry *)a)->name, ((const entry *)b)->name);
 }
 
-static tl_status index_names(const tl_reader *reader, tl_strings *index) {
+static tl_status index_names(const tl_table_reader *reader, tl_strings *index) {
   TL_TRY(tl_reserve_strings(index, (size_t)reader->width * sizeof(entry)));
   entry *entries = (entry *)index->bytes;
   for (int64_t i = 0; i < reader->width; i++)
@@ -54,7 +54,7 @@ static tl_text name_text(const char *name) {
   return tl_cell_text((tl_cell){.text = name, .length = strlen(name)});
 }
 
-static tl_status refuse_name(const tl_reader *reader, const char *name) {
+static tl_status refuse_name(const tl_table_reader *reader, const char *name) {
   if (!reader->header)
     return tl_invalid("no column is named %s, as there is no header", name_text(name).text);
   char known[NAMES_SHOWN * 64] = "", *end = known;
@@ -65,8 +65,8 @@ static tl_status refuse_name(const tl_reader *reader, const char *name) {
                     reader->width > NAMES_SHOWN ? "..." : "");
 }
 
-static tl_status find_column(const tl_reader *reader, const tl_strings *index, tl_column wanted,
-                             tl_file_column **column) {
+static tl_status find_column(const tl_table_reader *reader, const tl_strings *index,
+                             tl_column wanted, tl_file_column **column) {
   if (!wanted.name) {
     if (wanted.position < -reader->width || wanted.position >= reader->width)
       return tl_invalid("the table has %" PRId64 " columns, so none is number %" PRId64,
@@ -86,13 +86,13 @@ static tl_status find_column(const tl_reader *reader, const tl_strings *index, t
   return TL_OK;
 }
 
-static void keep_as_text(tl_reader *reader, tl_file_column *column, tl_column key) {
+static void keep_as_text(tl_table_reader *reader, tl_file_column *column, tl_column key) {
   reader->table->text_count += column->role != TL_ROLE_TEXT;
   column->role = TL_ROLE_TEXT;
   column->key = key;
 }
 
-static bool takes_as_text(tl_reader *reader, tl_file_column *column) {
+static bool takes_as_text(tl_table_reader *reader, tl_file_column *column) {
   if (column->role == TL_ROLE_TEXT) return true;
   if (!reader->options->finds_text || column->leaning >= 0) return false;
   bool has_name = column->name && *column->name && !column->shares_name;
@@ -101,7 +101,7 @@ static bool takes_as_text(tl_reader *reader, tl_file_column *column) {
   return true;
 }
 
-static tl_status pick(tl_reader *reader, tl_file_column *column) {
+static tl_status pick(tl_table_reader *reader, tl_file_column *column) {
   if (takes_as_text(reader, column)) return TL_OK;
   if (column->role >= 0)
     return tl_invalid("column %td is picked twice", column - reader->columns + 1);
@@ -110,7 +110,7 @@ static tl_status pick(tl_reader *reader, tl_file_column *column) {
   return tl_add_string(&reader->table->names, column->name, strlen(column->name));
 }
 
-static tl_status pick_all(tl_reader *reader, int64_t labels) {
+static tl_status pick_all(tl_table_reader *reader, int64_t labels) {
   for (int64_t i = 0; i < reader->width; i++) {
     tl_file_column *column = &reader->columns[i];
     if (i >= labels)
@@ -123,7 +123,7 @@ static tl_status pick_all(tl_reader *reader, int64_t labels) {
   return TL_OK;
 }
 
-static tl_status follow_options(tl_reader *reader, tl_strings *index, int64_t labels) {
+static tl_status follow_options(tl_table_reader *reader, tl_strings *index, int64_t labels) {
   const tl_table_options *options = reader->options;
   if (reader->header && (options->columns.count || options->text.count || options->finds_text))
     TL_TRY(index_names(reader, index));
@@ -140,7 +140,7 @@ static tl_status follow_options(tl_reader *reader, tl_strings *index, int64_t la
   return TL_OK;
 }
 
-static tl_status list_texts(const tl_reader *reader) {
+static tl_status list_texts(const tl_table_reader *reader) {
   if (!reader->table->text_count) return TL_OK;
   tl_column *key = reader->table->texts = malloc((size_t)reader->table->text_count * sizeof *key);
   if (!key) return tl_fail(TL_NO_MEMORY, "out of memory");
@@ -149,7 +149,7 @@ static tl_status list_texts(const tl_reader *reader) {
   return TL_OK;
 }
 
-tl_status tl_assign_roles(tl_reader *reader) {
+tl_status tl_assign_roles(tl_table_reader *reader) {
   for (int64_t i = 0; i < reader->width; i++) reader->columns[i].role = TL_ROLE_UNREAD;
   tl_status status = TL_OK;
   int64_t labels = 0;

@@ -20,7 +20,7 @@ typedef struct {
 } evidence;
 
 /* Only among semicolons, or beside a comma, might a lone point group thousands. */
-static void weigh_row(const tl_reader *reader, tl_scanner *scanner, evidence *found) {
+static void weigh_row(const tl_table_reader *reader, tl_scanner *scanner, evidence *found) {
   const char *row = scanner->at;
   tl_cell cell = {0};
   for (int64_t i = 0; !cell.ends_row && !found->marks; i++) {
@@ -36,13 +36,13 @@ static void weigh_row(const tl_reader *reader, tl_scanner *scanner, evidence *fo
   }
 }
 
-static bool may_have_commas(const tl_reader *reader) {
+static bool may_have_commas(const tl_table_reader *reader) {
   size_t length = (size_t)(reader->end - reader->body);
   if (reader->delimiter == ';' && memchr(reader->body, '.', length)) return true;
   return memchr(reader->body, reader->delimiter == ',' ? '"' : ',', length);
 }
 
-tl_status tl_find_mark(tl_reader *reader) {
+tl_status tl_find_mark(tl_table_reader *reader) {
   reader->mark = reader->options->decimal ? reader->options->decimal : '.';
   if (reader->options->decimal || !may_have_commas(reader)) return TL_OK;
   evidence found = {0};
@@ -85,7 +85,7 @@ static bool says_total(tl_cell cell) {
 }
 
 /* Whether the row's first text is the label of a total. */
-static bool is_labelled_total(const tl_reader *reader, const char *line) {
+static bool is_labelled_total(const tl_table_reader *reader, const char *line) {
   tl_scanner scanner;
   tl_start_scanner(&scanner, line, reader->end, reader->delimiter);
   tl_cell cell;
@@ -97,7 +97,7 @@ static bool is_labelled_total(const tl_reader *reader, const char *line) {
 }
 
 /* Whether the row is one text, padded out with delimiters. */
-static bool is_note(const tl_reader *reader, const char *line) {
+static bool is_note(const tl_table_reader *reader, const char *line) {
   tl_row row = tl_measure_row(reader, line, reader->delimiter);
   return row.filled == 1 && row.texts && reader->width > 1 && row.cells >= reader->width &&
          reader->matrix_width;
@@ -126,14 +126,14 @@ static int64_t count_sums(const tl_tensor *matrix, int least_terms) {
   return sums;
 }
 
-static bool ends_with_sums(const tl_reader *reader, const char *line) {
+static bool ends_with_sums(const tl_table_reader *reader, const char *line) {
   const tl_tensor *matrix = reader->table->matrix;
   if (tl_measure_row(reader, line, reader->delimiter).starts_empty) return count_sums(matrix, 2);
   return reader->header && count_sums(matrix, 3) > 1;
 }
 
 /* With no rows at all, what looked like comments may have been them. */
-static tl_status check_comments(const tl_reader *reader) {
+static tl_status check_comments(const tl_table_reader *reader) {
   for (const char *at = reader->body; at < reader->end; at = tl_next_line(at)) {
     if (!tl_is_comment(at) || at[1] == ' ') continue;
     tl_row row = tl_measure_row(reader, at, reader->delimiter);
@@ -145,7 +145,7 @@ static tl_status check_comments(const tl_reader *reader) {
   return TL_OK;
 }
 
-tl_status tl_check_footer(const tl_reader *reader) {
+tl_status tl_check_footer(const tl_table_reader *reader) {
   int64_t rows = reader->table->matrix->lengths[0], footer = 0;
   if (!rows) return check_comments(reader);
   if (reader->options->footer != TL_FOOTER_UNKNOWN) return TL_OK;

@@ -10,7 +10,7 @@
 enum { FIRST_YEAR = 1900, LAST_YEAR = 2100 };
 
 typedef struct {
-  tl_reader *reader;
+  tl_table_reader *reader;
   const tl_row *rows, *end;
   const tl_row *data; /* the first row that is surely data, or the end */
   bool is_wanted;     /* the options say or imply that there is a header */
@@ -26,7 +26,7 @@ static bool names_any(tl_columns columns) {
 /* Calls the test on each cell of a row that fits, and says whether all passed. */
 typedef bool cell_test(tl_file_column *column, tl_spelling spelling);
 
-static bool each_cell(const tl_reader *reader, const tl_row *row, cell_test *test) {
+static bool each_cell(const tl_table_reader *reader, const tl_row *row, cell_test *test) {
   tl_scanner scanner;
   tl_start_scanner(&scanner, row->start, reader->end, reader->delimiter);
   bool passed = true;
@@ -138,7 +138,7 @@ static bool is_default_header(const search *s) {
 
 /* Whether each row is also one number, and one has what only a fraction or a group would. */
 static bool may_be_one_column(const search *s) {
-  const tl_reader *reader = s->reader;
+  const tl_table_reader *reader = s->reader;
   if (reader->delimiter != ',' || reader->options->delimiter || reader->width != 2) return false;
   bool is_likely = s->data > s->rows && s->data[-1].cells == 1 && !s->data->follows_gap;
   for (const tl_row *row = s->data; row < s->end; row++) {
@@ -210,7 +210,7 @@ static tl_status pass_titles(const search *s) {
 
 /* NumPy writes its header as a comment. With spaces between, a remark looks the same. */
 static bool take_comment(const search *s) {
-  tl_reader *reader = s->reader;
+  tl_table_reader *reader = s->reader;
   const char *line = NULL;
   for (const char *at = reader->body; at < s->data->start; at = tl_next_line(at))
     if (tl_is_comment(at)) line = tl_skip_blanks(at, '\t');
@@ -265,7 +265,7 @@ static tl_status look_at_text(search *s) {
   return is_sure ? take_header(s, row) : header_or_data(s, row);
 }
 
-tl_status tl_find_header(tl_reader *reader, const tl_sample *sample) {
+tl_status tl_find_header(tl_table_reader *reader, const tl_sample *sample) {
   const tl_table_options *options = reader->options;
   search s = {reader, sample->rows, sample->rows + sample->count,
               .is_refused = options->header == TL_HEADER_ABSENT};

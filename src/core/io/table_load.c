@@ -9,7 +9,7 @@ static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-static tl_status check_encoding(const tl_reader *reader) {
+static tl_status check_encoding(const tl_table_reader *reader) {
   const char *text = reader->text, *zero = memchr(text, 0, (size_t)(reader->end - text));
   if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
     return tl_invalid("the text is in UTF-16, which Excel calls Unicode Text: save it as UTF-8");
@@ -21,14 +21,14 @@ static tl_status check_encoding(const tl_reader *reader) {
                     tl_line_of(reader, zero));
 }
 
-static const char *after_lines(const tl_reader *reader, int64_t count) {
+static const char *after_lines(const tl_table_reader *reader, int64_t count) {
   const char *at = reader->text;
   for (; count > 0 && at < reader->end; count--) at = tl_next_line(at);
   return at < reader->end ? at : reader->end;
 }
 
 /* Excel takes the delimiter from a first line such as sep=; */
-static void follow_sep_line(tl_reader *reader) {
+static void follow_sep_line(tl_table_reader *reader) {
   const char *line = reader->text;
   if (!tl_is_among((tl_cell){.text = line, .length = 4}, "sep= ") || !line[4]) return;
   if (!strchr(",;\t |:", line[4]) || !tl_past_empty_row(line + 5, line[4])) return;
@@ -36,7 +36,7 @@ static void follow_sep_line(tl_reader *reader) {
   if (reader->top == line) reader->top = after_lines(reader, 1);
 }
 
-static tl_status mark_off_top(tl_reader *reader) {
+static tl_status mark_off_top(tl_table_reader *reader) {
   const tl_table_options *options = reader->options;
   while (starts_with(reader->text, "\xef\xbb\xbf")) reader->text += 3;
   reader->top = after_lines(reader, options->skip);
@@ -51,7 +51,7 @@ static tl_status mark_off_top(tl_reader *reader) {
   return TL_OK;
 }
 
-static void mark_off_footer(tl_reader *reader) {
+static void mark_off_footer(tl_table_reader *reader) {
   const char *top = reader->header == reader->top ? tl_next_line(reader->top) : reader->top;
   for (int64_t i = 0; i < reader->options->footer && reader->end > top; i++) {
     const char *line = tl_line_before(top, reader->end, reader->delimiter);
@@ -59,7 +59,7 @@ static void mark_off_footer(tl_reader *reader) {
   }
 }
 
-static tl_status make_columns(tl_reader *reader, int64_t count) {
+static tl_status make_columns(tl_table_reader *reader, int64_t count) {
   size_t bytes = (size_t)(count + 1) * sizeof *reader->columns;
   TL_TRY(tl_reserve_strings(&reader->column_room, bytes));
   reader->columns = memset(reader->column_room.bytes, 0, bytes);
@@ -67,7 +67,7 @@ static tl_status make_columns(tl_reader *reader, int64_t count) {
 }
 
 /* A header that is given by its line may be a comment, and may be one short. */
-static void place_given_header(tl_reader *reader) {
+static void place_given_header(tl_table_reader *reader) {
   if (tl_is_comment(reader->header)) reader->header = strchr(reader->header, '#') + 1;
   tl_row row = tl_measure_row(reader, reader->header, reader->delimiter);
   reader->header_is_short = row.cells == reader->width - 1;
@@ -77,7 +77,7 @@ static void place_given_header(tl_reader *reader) {
 
 /* With no header to go by, empty cells at the end of the first rows are a column if any row fills
  * them, and otherwise just trailing delimiters. */
-static tl_status widen(tl_reader *reader, int64_t most) {
+static tl_status widen(tl_table_reader *reader, int64_t most) {
   tl_scanner scanner;
   tl_start_scanner(&scanner, reader->body, reader->end, reader->delimiter);
   while (scanner.at < reader->end && reader->width < most &&
@@ -101,7 +101,7 @@ static int64_t common_cells(const tl_sample *sample) {
   return cells;
 }
 
-static tl_status find_layout(tl_reader *reader) {
+static tl_status find_layout(tl_table_reader *reader) {
   tl_sample sample;
   TL_TRY(tl_take_sample(reader, &sample));
   if (reader->options->footer > 0) {
@@ -118,7 +118,7 @@ static tl_status find_layout(tl_reader *reader) {
   return reader->header ? TL_OK : widen(reader, most);
 }
 
-static tl_status take_steps(tl_reader *reader) {
+static tl_status take_steps(tl_table_reader *reader) {
   TL_TRY(check_encoding(reader));
   TL_TRY(mark_off_top(reader));
   TL_TRY(find_layout(reader));
@@ -131,7 +131,7 @@ static tl_status take_steps(tl_reader *reader) {
 tl_status tl_read_table(const char *text, size_t length, tl_dtype dtype,
                         const tl_table_options *options, tl_table *table) {
   TL_TRY(tl_load_csv());
-  tl_reader reader = {
+  tl_table_reader reader = {
       options, dtype, text, .end = text + length, .delimiter = options->delimiter, .table = table};
   tl_status status = take_steps(&reader);
   tl_free_strings(&reader.column_room);

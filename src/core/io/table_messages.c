@@ -6,7 +6,7 @@
 
 enum { SHOWN = 40 /* bytes of a cell */, FOOTER_LINES = 8 };
 
-int64_t tl_line_of(const tl_reader *reader, const char *place) {
+int64_t tl_line_of(const tl_table_reader *reader, const char *place) {
   int64_t line = 1;
   for (const char *at = reader->text; at < place; at++)
     line += *at == '\n' || (*at == '\r' && at[1] != '\n');
@@ -29,7 +29,7 @@ tl_text tl_line_text(const char *line) {
   return tl_cell_text((tl_cell){.text = line, .length = (size_t)(tl_line_end(line) - line)});
 }
 
-static tl_text key_text(const tl_reader *reader, int64_t column) {
+static tl_text key_text(const tl_table_reader *reader, int64_t column) {
   const char *name = reader->columns[column].name;
   if (name && *name) return tl_cell_text((tl_cell){.text = name, .length = strlen(name)});
   tl_text key;
@@ -37,7 +37,7 @@ static tl_text key_text(const tl_reader *reader, int64_t column) {
   return key;
 }
 
-tl_text tl_place_text(const tl_reader *reader, const char *at, int64_t column) {
+tl_text tl_place_text(const tl_table_reader *reader, const char *at, int64_t column) {
   tl_text place, key = key_text(reader, column);
   int used = snprintf(place.text, sizeof place.text, "line %" PRId64 ", column %" PRId64,
                       tl_line_of(reader, at), column + 1);
@@ -47,7 +47,7 @@ tl_text tl_place_text(const tl_reader *reader, const char *at, int64_t column) {
 }
 
 /* How to leave the row out, if it comes before all the data or has none after it. */
-static tl_text leaving_out(const tl_reader *reader, const char *row) {
+static tl_text leaving_out(const tl_table_reader *reader, const char *row) {
   tl_text advice = {""};
   if (row == reader->header) return advice;
   int64_t line = tl_line_of(reader, row), footer = reader->options->footer;
@@ -71,7 +71,7 @@ static tl_text leaving_out(const tl_reader *reader, const char *row) {
   return advice;
 }
 
-static tl_status refuse_text(const tl_reader *reader, const char *row, int64_t column,
+static tl_status refuse_text(const tl_table_reader *reader, const char *row, int64_t column,
                              tl_cell cell) {
   tl_text place = tl_place_text(reader, row, column), shown = tl_cell_text(cell);
   if (reader->columns[column].leaning < 0)
@@ -84,8 +84,8 @@ static tl_status refuse_text(const tl_reader *reader, const char *row, int64_t c
                     leaving_out(reader, row).text);
 }
 
-tl_status tl_refuse_cell(const tl_reader *reader, const char *row, int64_t column, tl_cell cell,
-                         tl_reading reading) {
+tl_status tl_refuse_cell(const tl_table_reader *reader, const char *row, int64_t column,
+                         tl_cell cell, tl_reading reading) {
   tl_text place = tl_place_text(reader, row, column), shown = tl_cell_text(cell);
   tl_spelling spelling = tl_spell(cell, reader->options->missing);
   if (cell.is_broken)
@@ -109,7 +109,7 @@ static tl_text delimiter_text(char delimiter) {
   return tl_cell_text((tl_cell){.text = &delimiter, .length = 1});
 }
 
-tl_status tl_refuse_width(const tl_reader *reader, const char *row) {
+tl_status tl_refuse_width(const tl_table_reader *reader, const char *row) {
   tl_row measured = tl_measure_row(reader, row, reader->delimiter);
   int64_t cells = measured.cells < reader->width ? measured.cells : measured.filled;
   tl_text advice = leaving_out(reader, row);

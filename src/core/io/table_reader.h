@@ -52,7 +52,7 @@ typedef struct {
   tl_file_column *columns; /* in `column_room` */
   tl_strings column_room;
   tl_table *table;
-} tl_reader;
+} tl_table_reader;
 
 static inline bool tl_fits(const tl_row *row, int64_t width) {
   return row->filled <= width && width <= row->cells;
@@ -60,35 +60,36 @@ static inline bool tl_fits(const tl_row *row, int64_t width) {
 
 static inline bool tl_has_values(const tl_row *row) { return row->numbers || !row->texts; }
 
-tl_row tl_measure_row(const tl_reader *reader, const char *start, char delimiter);
+tl_row tl_measure_row(const tl_table_reader *reader, const char *start, char delimiter);
 /* The next line if this one has nothing but blanks, delimiters and empty quotes, or NULL. */
 const char *tl_past_empty_row(const char *line, char delimiter);
 bool tl_is_rule(const char *line); /* such as ----+---- */
 
 /* The steps, in order. */
-tl_status tl_take_sample(tl_reader *reader, tl_sample *sample);
-tl_status tl_find_header(tl_reader *reader, const tl_sample *sample);
-tl_status tl_assign_roles(tl_reader *reader);
-tl_status tl_find_mark(tl_reader *reader);
-tl_status tl_read_rows(tl_reader *reader);
-tl_status tl_check_footer(const tl_reader *reader);
+tl_status tl_take_sample(tl_table_reader *reader, tl_sample *sample);
+tl_status tl_find_header(tl_table_reader *reader, const tl_sample *sample);
+tl_status tl_assign_roles(tl_table_reader *reader);
+tl_status tl_find_mark(tl_table_reader *reader);
+tl_status tl_read_rows(tl_table_reader *reader);
+tl_status tl_check_footer(const tl_table_reader *reader);
 
 /* Whether a line of the body is a comment. Among text, only a # that is not in a full row is. */
-bool tl_is_body_comment(const tl_reader *reader, const char *line);
+bool tl_is_body_comment(const tl_table_reader *reader, const char *line);
 
 /* The start of the last line before `end` that is not empty or a comment, or NULL. */
 const char *tl_line_before(const char *top, const char *end, char delimiter);
 
 /* ---- Messages ---- */
 
-int64_t tl_line_of(const tl_reader *reader, const char *place);
-tl_text tl_cell_text(tl_cell cell);                                             /* "1.5 kg" */
-tl_text tl_line_text(const char *line);                                         /* the same */
-tl_text tl_place_text(const tl_reader *reader, const char *at, int64_t column); /* line 3, ... */
+int64_t tl_line_of(const tl_table_reader *reader, const char *place);
+tl_text tl_cell_text(tl_cell cell);     /* "1.5 kg" */
+tl_text tl_line_text(const char *line); /* the same */
+tl_text tl_place_text(const tl_table_reader *reader, const char *at,
+                      int64_t column); /* line 3, ... */
 
 /* These fail with a message about a row, or one of its cells. */
-tl_status tl_refuse_cell(const tl_reader *reader, const char *row, int64_t column, tl_cell cell,
-                         tl_reading reading);
-tl_status tl_refuse_width(const tl_reader *reader, const char *row);
+tl_status tl_refuse_cell(const tl_table_reader *reader, const char *row, int64_t column,
+                         tl_cell cell, tl_reading reading);
+tl_status tl_refuse_width(const tl_table_reader *reader, const char *row);
 
 #endif

@@ -19,14 +19,14 @@ typedef struct {
 } part;
 
 typedef struct {
-  const tl_reader *reader;
+  const tl_table_reader *reader;
   const int *interrupt_flag;
   part *parts;
   char *elements;
   int64_t row_bytes;
 } read_job;
 
-static tl_status read_any_cell(const tl_reader *reader, tl_scanner *scanner, const char *row,
+static tl_status read_any_cell(const tl_table_reader *reader, tl_scanner *scanner, const char *row,
                                int64_t column, char *element, bool *ends_row) {
   tl_cell cell = tl_next_cell(scanner);
   *ends_row = cell.ends_row;
@@ -39,8 +39,8 @@ static tl_status read_any_cell(const tl_reader *reader, tl_scanner *scanner, con
 }
 
 /* Most cells are a bare number, which is read in one go. */
-static inline bool read_bare_number(const tl_reader *reader, const char **place, char *element,
-                                    bool *ends_row) {
+static inline bool read_bare_number(const tl_table_reader *reader, const char **place,
+                                    char *element, bool *ends_row) {
   const char *start = tl_skip_blanks(*place, reader->delimiter), *at = start;
   const char *missing = reader->options->missing;
   char mark = reader->mark == reader->delimiter ? '\0' : reader->mark;
@@ -51,7 +51,7 @@ static inline bool read_bare_number(const tl_reader *reader, const char **place,
   return true;
 }
 
-static tl_status read_row(const tl_reader *reader, tl_scanner *scanner, char *elements) {
+static tl_status read_row(const tl_table_reader *reader, tl_scanner *scanner, char *elements) {
   const char *row = scanner->at;
   int size = tl_width(reader->dtype);
   bool ends_row = false;
@@ -66,7 +66,7 @@ static tl_status read_row(const tl_reader *reader, tl_scanner *scanner, char *el
   return scanner->at ? TL_OK : tl_refuse_width(reader, row);
 }
 
-bool tl_is_body_comment(const tl_reader *reader, const char *line) {
+bool tl_is_body_comment(const tl_table_reader *reader, const char *line) {
   if (!tl_is_comment(line)) return false;
   const tl_file_column *first = reader->columns;
   if (!reader->width || (first->leaning >= 0 && first->role != TL_ROLE_TEXT)) return true;
@@ -76,7 +76,7 @@ bool tl_is_body_comment(const tl_reader *reader, const char *line) {
 }
 
 /* The next line if this one is no row, or NULL. In one column, "" is how a missing value shows. */
-static inline const char *past_other_line(const tl_reader *reader, const char *line) {
+static inline const char *past_other_line(const tl_table_reader *reader, const char *line) {
   if ((*line >= '-' && *line <= '9') || (*line == '"' && reader->width == 1)) return NULL;
   if (tl_is_body_comment(reader, line)) return tl_next_line(line);
   return tl_past_empty_row(line, reader->delimiter);
@@ -130,7 +130,7 @@ static void measure_parts(const void *context, tl_turn *turn) {
   } while (tl_take_items(turn));
 }
 
-static int cut_into_parts(const tl_reader *reader, part *parts) {
+static int cut_into_parts(const tl_table_reader *reader, part *parts) {
   int64_t step = tl_max(tl_divide_up(reader->end - reader->body, MOST_PARTS), PART_BYTES);
   const char *at = reader->body;
   int count = 0;
@@ -166,7 +166,7 @@ static tl_status fill(const read_job *job, int threads, int count, int64_t *rows
   return whole.status;
 }
 
-tl_status tl_read_rows(tl_reader *reader) {
+tl_status tl_read_rows(tl_table_reader *reader) {
   part parts[MOST_PARTS];
   read_job job = {reader, tl_local.interrupt_flag, parts,
                   .row_bytes = reader->matrix_width * tl_width(reader->dtype)};

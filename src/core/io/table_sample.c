@@ -50,7 +50,7 @@ static void count_cell(tl_row *row, tl_cell cell, tl_spelling spelling, char del
   row->bare += !is_quoted;
 }
 
-tl_row tl_measure_row(const tl_reader *reader, const char *start, char delimiter) {
+tl_row tl_measure_row(const tl_table_reader *reader, const char *start, char delimiter) {
   tl_row row = {.start = start};
   tl_scanner scanner;
   tl_start_scanner(&scanner, start, reader->end, delimiter);
@@ -79,7 +79,7 @@ bool tl_is_rule(const char *line) {
   return strspn(line, "-=_") >= 3;
 }
 
-static tl_status cut_rows(const tl_reader *reader, char delimiter, tl_sample *sample) {
+static tl_status cut_rows(const tl_table_reader *reader, char delimiter, tl_sample *sample) {
   sample->delimiter = delimiter;
   sample->count = 0;
   bool follows_gap = false;
@@ -138,18 +138,18 @@ static double credit_of(const tl_sample *sample) {
 }
 
 /* A table of one column is read as if it had a delimiter, so that a stray one is noticed. */
-static char usual_delimiter(const tl_reader *reader) {
+static char usual_delimiter(const tl_table_reader *reader) {
   return reader->options->decimal == ',' ? ';' : ',';
 }
 
-static bool is_worth_trying(const tl_reader *reader, char delimiter) {
+static bool is_worth_trying(const tl_table_reader *reader, char delimiter) {
   size_t length = (size_t)(reader->end - reader->top);
   if (length > SEARCHED_BYTES) length = SEARCHED_BYTES;
   return delimiter == usual_delimiter(reader) || memchr(reader->top, delimiter, length) ||
          (delimiter == ' ' && memchr(reader->top, '\t', length));
 }
 
-static tl_status try_delimiters(const tl_reader *reader, tl_sample *sample) {
+static tl_status try_delimiters(const tl_table_reader *reader, tl_sample *sample) {
   double best = -1;
   for (const char *delimiter = delimiters; *delimiter; delimiter++) {
     if (!is_worth_trying(reader, *delimiter)) continue;
@@ -164,7 +164,7 @@ static tl_status try_delimiters(const tl_reader *reader, tl_sample *sample) {
   return TL_OK;
 }
 
-tl_status tl_take_sample(tl_reader *reader, tl_sample *sample) {
+tl_status tl_take_sample(tl_table_reader *reader, tl_sample *sample) {
   if (reader->delimiter) {
     TL_TRY(cut_rows(reader, reader->delimiter, sample));
     choose_width(sample);
