@@ -33,4 +33,6 @@ typedef enum {
 /* A mask's true elements are counted in blocks of this many. */
 enum { TL_MASK_BLOCK = 4096 };
 
+enum { TL_LOOKUP_AXES = 16 };
+
 #endif

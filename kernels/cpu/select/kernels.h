@@ -8,15 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { TL_WALK_AXES = 16 };
-
 /* A place in a loop over positions, which are uint8, int32 or int64. Axis 0 is the innermost. */
 typedef struct {
   const char *positions;
   int position_width, ndim;
   tl_numbering numbering;
-  tl_lookup_axis axes[TL_WALK_AXES];
-  int64_t along[TL_WALK_AXES];
+  tl_lookup_axis axes[TL_LOOKUP_AXES];
+  int64_t along[TL_LOOKUP_AXES];
   int64_t table_offset, position_offset; /* of the start of the current row */
 } tl_walk;
 
