@@ -37,6 +37,10 @@ const tl_dtype_kernels JOIN(tl_kernels_, ISA, JOIN(_, ELEMENT_CONSTANT, )) = {
     .fold[TL_FOLD_ARGMIN] = {argmin_each_row, argmin_each_column},
     .fold[TL_FOLD_ARGMAX] = {argmax_each_row, argmax_each_column},
 #endif
+#ifdef HAS_RANDOM_INTEGERS
+    .make[TL_SOURCE_NARROW_INTEGER] = make_narrow,
+    .make[TL_SOURCE_WIDE_INTEGER] = make_wide,
+#endif
 #ifdef HAS_STEPS
     .make[TL_SOURCE_STEPS] = make_steps,
 #endif

@@ -17,6 +17,29 @@ static void make_steps(void *out, const tl_source *source, int64_t first, size_t
 }
 #endif
 
+#if ELEMENT_BITS == 64 && ELEMENT_IS(SIGNED)
+#define HAS_RANDOM_INTEGERS
+#include "kernels/formulas/random_integers.h"
+
+static void make_narrow(void *out, const tl_source *source, int64_t first, size_t count) {
+  uint64_t counter = source->random.counter + (uint64_t)first / 2, seed = source->random.seed;
+  uint64_t *values = out, lowest = source->random.lowest;
+  uint32_t range = (uint32_t)source->random.range;
+  size_t counters = (count + 1) / 2;
+  VECTORISED for (size_t i = 0; i < counters; i++) {
+    draw_narrow(values + 2 * i, seed, counter + i, lowest, range);
+  }
+}
+
+static void make_wide(void *out, const tl_source *source, int64_t first, size_t count) {
+  uint64_t counter = source->random.counter + (uint64_t)first, seed = source->random.seed;
+  uint64_t *values = out, lowest = source->random.lowest, range = source->random.range;
+  VECTORISED for (size_t i = 0; i < count; i++) {
+    values[i] = lowest + draw_wide(seed, counter + i, range);
+  }
+}
+#endif
+
 #if ELEMENT_IS(REAL)
 #include "kernels/formulas/random.h"
 

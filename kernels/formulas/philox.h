@@ -25,4 +25,10 @@ static inline philox_words philox(philox_words words, uint64_t key) {
   return words;
 }
 
+/* The bits at one place of a stream. */
+static inline philox_words philox_block(uint64_t seed, uint64_t counter) {
+  philox_words start = {(uint32_t)counter, (uint32_t)(counter >> 32), 0, 0};
+  return philox(start, seed);
+}
+
 #endif

@@ -10,8 +10,7 @@ enum { PER_COUNTER = 16 / sizeof(element) };
 /* One counter's values: multiples of `unit`, which is 2^-digits, in [0, 1). */
 ALWAYS_INLINE void draw_uniform(element *values, uint64_t seed, uint64_t counter, int digits,
                                 element unit) {
-  philox_words start = {(uint32_t)counter, (uint32_t)(counter >> 32), 0, 0},
-               words = philox(start, seed);
+  philox_words words = philox_block(seed, counter);
   int dropped = ELEMENT_BITS - digits;
 #if ELEMENT_BITS == 32
   values[0] = (element)(int32_t)(words.a >> dropped) * unit;

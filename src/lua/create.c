@@ -1,11 +1,10 @@
 /* The functions that make tensors. */
+#include "create.h"
 #include "bytes.h"
 #include "collector.h"
 #include "tables.h"
 
-#define TYPE_OPTIONS "dtype device"
-
-static tl_tensor **push_sized(tlua_call *call, const tl_shape *shape, tl_type type) {
+tl_tensor **tlua_push_sized(tlua_call *call, const tl_shape *shape, tl_type type) {
   double bytes = (double)tl_dtype_size(type.dtype);
   for (int axis = 0; axis < shape->ndim; axis++) bytes *= (double)shape->lengths[axis];
   if (bytes > 0 && bytes < 0x1p62) tlua_expect_bytes(call, (size_t)bytes);
@@ -50,7 +49,7 @@ static tl_type type_argument(const tlua_call *call, tl_dtype otherwise) {
 /* Old contents are not for an untrusted script to see. */
 static tl_status filled(tlua_call *call, tl_shape shape, tl_scalar value, tl_dtype otherwise) {
   tl_type type = type_argument(call, otherwise);
-  return tl_full(&shape, value, type, push_sized(call, &shape, type));
+  return tl_full(&shape, value, type, tlua_push_sized(call, &shape, type));
 }
 
 static tl_status zeros(tlua_call *call) {
@@ -64,7 +63,7 @@ static tl_status empty(tlua_call *call) {
   if (call->state->is_untrusted) return zeros(call);
   tl_shape shape = shape_argument(call);
   tl_type type = type_argument(call, TL_FLOAT64);
-  return tl_empty(&shape, type, push_sized(call, &shape, type));
+  return tl_empty(&shape, type, tlua_push_sized(call, &shape, type));
 }
 
 static tl_status full(tlua_call *call) {
@@ -93,7 +92,7 @@ static tl_status linspace(tlua_call *call) {
   double last = tlua_real(call, tlua_given(call, 2), "the last value");
   tl_shape shape = {1, {tlua_integer(call, tlua_given(call, 3), "the count")}};
   tl_type type = tlua_type_options(call, TL_FLOAT64);
-  return tl_linspace(first, last, shape.lengths[0], type, push_sized(call, &shape, type));
+  return tl_linspace(first, last, shape.lengths[0], type, tlua_push_sized(call, &shape, type));
 }
 
 static int64_t diagonal_offset(const tlua_call *call, int position) {
@@ -176,43 +175,23 @@ static tl_status meshgrid(tlua_call *call) {
   return TL_OK;
 }
 
-static tl_status seed(tlua_call *call) {
-  call->state->generator =
-      (tl_generator){(uint64_t)tlua_integer(call, tlua_given(call, 1), "the seed"), 0};
-  call->results = 0;
-  return TL_OK;
-}
-
-static tl_status drawn(tlua_call *call,
-                       tl_status draw(tl_generator *, const tl_shape *, tl_type, tl_tensor **)) {
-  tl_shape shape = shape_argument(call);
-  tl_type type = type_argument(call, TL_FLOAT64);
-  return draw(&call->state->generator, &shape, type, push_sized(call, &shape, type));
-}
-
-static tl_status uniform(tlua_call *call) { return drawn(call, tl_rand); }
-static tl_status normal(tlua_call *call) { return drawn(call, tl_randn); }
-
 const tlua_function tlua_create_functions[] = {
-    {"tensor", tensor, TLUA_ANY, 1, TYPE_OPTIONS},
-    {"empty", empty, TLUA_PLAIN, TLUA_MANY, TYPE_OPTIONS},
-    {"zeros", zeros, TLUA_PLAIN, TLUA_MANY, TYPE_OPTIONS},
-    {"ones", ones, TLUA_PLAIN, TLUA_MANY, TYPE_OPTIONS},
-    {"full", full, TLUA_PLAIN, 2, TYPE_OPTIONS},
-    {"empty_like", empty, TLUA_READS, 1, TYPE_OPTIONS},
-    {"zeros_like", zeros, TLUA_READS, 1, TYPE_OPTIONS},
-    {"ones_like", ones, TLUA_READS, 1, TYPE_OPTIONS},
-    {"full_like", full, TLUA_READS, 2, TYPE_OPTIONS},
-    {"range", range, TLUA_PLAIN, 3, TYPE_OPTIONS},
-    {"linspace", linspace, TLUA_PLAIN, 3, TYPE_OPTIONS},
-    {"eye", eye, TLUA_PLAIN, 2, "k " TYPE_OPTIONS},
+    {"tensor", tensor, TLUA_ANY, 1, TLUA_TYPE_OPTIONS},
+    {"empty", empty, TLUA_PLAIN, TLUA_MANY, TLUA_TYPE_OPTIONS},
+    {"zeros", zeros, TLUA_PLAIN, TLUA_MANY, TLUA_TYPE_OPTIONS},
+    {"ones", ones, TLUA_PLAIN, TLUA_MANY, TLUA_TYPE_OPTIONS},
+    {"full", full, TLUA_PLAIN, 2, TLUA_TYPE_OPTIONS},
+    {"empty_like", empty, TLUA_READS, 1, TLUA_TYPE_OPTIONS},
+    {"zeros_like", zeros, TLUA_READS, 1, TLUA_TYPE_OPTIONS},
+    {"ones_like", ones, TLUA_READS, 1, TLUA_TYPE_OPTIONS},
+    {"full_like", full, TLUA_READS, 2, TLUA_TYPE_OPTIONS},
+    {"range", range, TLUA_PLAIN, 3, TLUA_TYPE_OPTIONS},
+    {"linspace", linspace, TLUA_PLAIN, 3, TLUA_TYPE_OPTIONS},
+    {"eye", eye, TLUA_PLAIN, 2, "k " TLUA_TYPE_OPTIONS},
     {"diag", diag, TLUA_READS, 2, "k"},
     {"tril", tril, TLUA_READS, 2, "k"},
     {"triu", triu, TLUA_READS, 2, "k"},
     {"meshgrid", meshgrid, TLUA_ANY, TLUA_MANY, "indexing"},
-    {"frombytes", tlua_frombytes, TLUA_PLAIN, 1, "shape offset endian " TYPE_OPTIONS},
-    {"seed", seed, TLUA_PLAIN, 1, ""},
-    {"rand", uniform, TLUA_PLAIN, TLUA_MANY, TYPE_OPTIONS},
-    {"randn", normal, TLUA_PLAIN, TLUA_MANY, TYPE_OPTIONS},
+    {"frombytes", tlua_frombytes, TLUA_PLAIN, 1, "shape offset endian " TLUA_TYPE_OPTIONS},
     {0},
 };

@@ -15,8 +15,8 @@ static tl_dtype dtype_before_output(const tl_form *form) {
   return form->variant >= TL_FOLD_ARGMIN ? TL_INT64 : tl_total_dtype(form->variant, form->source);
 }
 
-static bool is_random(const tl_form *form) {
-  return form->family == TL_FAMILY_MAKE && form->variant != TL_SOURCE_STEPS;
+static bool draws_floats(const tl_form *form) {
+  return form->family == TL_FAMILY_MAKE && (form->variant == TL_SOURCE_UNIFORM || form->variant == TL_SOURCE_NORMAL);
 }
 
 static bool is_hosts(const tl_value *value) {
@@ -25,7 +25,7 @@ static bool is_hosts(const tl_value *value) {
 
 static void emit_dtypes(const tl_form *form, const tl_program *program, FILE *text) {
   unsigned used = 1U << form->source | 1U << dtype_before_output(form);
-  unsigned with_ops = (unsigned)is_random(form) << form->source;
+  unsigned with_ops = (unsigned)draws_floats(form) << form->source;
   for (const tl_value *value = program->values; value < program->values + program->count; value++) {
     used |= (unsigned)(value->arity > 0) << value->works_in;
     with_ops |= (unsigned)(value->kind == TL_VALUE_OP && !is_hosts(value)) << value->works_in;
@@ -106,7 +106,7 @@ void tl_emit(const tl_form *form, const tl_program *program, FILE *text) {
   emit_dtypes(form, program, text);
   emit_types(form, text);
   if (form->family == TL_FAMILY_MAKE) {
-    fprintf(text, "#define SOURCE %d\n#define IS_RANDOM %d\n", form->variant, is_random(form));
+    fprintf(text, "#define SOURCE %d\n#define DRAWS_FLOATS %d\n", form->variant, draws_floats(form));
   } else {
     emit_inputs(form, program, text);
     emit_program(program, text);

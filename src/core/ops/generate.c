@@ -109,3 +109,22 @@ tl_status tl_randn(tl_generator *generator, const tl_shape *shape, tl_type type,
                    tl_tensor **result) {
   return draw(TL_SOURCE_NORMAL, generator, shape, type, result);
 }
+
+tl_status tl_randint(tl_generator *generator, int64_t lowest, int64_t highest,
+                     const tl_shape *shape, tl_type type, tl_tensor **result) {
+  TL_TRY(tl_check_type(type));
+  TL_TRY(tl_check_scalar(type.dtype, tl_integer(lowest)));
+  TL_TRY(tl_check_scalar(type.dtype, tl_integer(highest)));
+  if (tl_is_float(type.dtype))
+    return tl_invalid("needs an integer dtype, not %s", tl_dtype_name(type.dtype));
+  if (type.dtype == TL_UINT64 ? (uint64_t)lowest > (uint64_t)highest : lowest > highest)
+    return tl_invalid("there is no %s from %" PRId64 " up to %" PRId64, tl_dtype_name(type.dtype),
+                      lowest, highest);
+  uint64_t range = (uint64_t)highest - (uint64_t)lowest + 1;
+  bool is_wide = range > UINT32_MAX;
+  tl_source source = {is_wide ? TL_SOURCE_WIDE_INTEGER : TL_SOURCE_NARROW_INTEGER,
+                      .random = {generator->seed, generator->counter, 0, (uint64_t)lowest, range}};
+  TL_TRY(make(&source, TL_INT64, shape, type, result));
+  generator->counter += (uint64_t)tl_divide_up((*result)->size, is_wide ? 1 : 2);
+  return TL_OK;
+}

@@ -202,7 +202,7 @@ static tl_status update_in_order(const tl_lookup *lookup, tl_lookup_action actio
                                        tl_type_beside(values, TL_INT64), tl_next(r)));
   if (!r->status) r->status = selector->visit(&moving, TL_LOOKUP_LOCATE, keys.tensor, &(bool){0});
   if (r->status) return tl_discard(r);
-  tl_operand order = tl_keep(r, tl_fail(TL_UNSUPPORTED, "ARGSORT"));
+  tl_operand order = tl_keep(r, tl_argsort(keys.tensor, 0, TL_ASCENDING, 0, tl_next(r)));
   if (!r->status)
     r->status = selector->update(lookup, action, values, &(tl_meetings){keys.tensor, order.tensor});
   return tl_discard(r);
