@@ -32,6 +32,7 @@ describe("a text table", function()
     ["a title"] = "Results\nof run 7, on a bench\n\nx,y,z\n1.5,-2,30\n4,5.25,6\n",
     ["a padded title"] = "Results,,\nRate,100,\n,,\nx,y,z\n1.5,-2,30\n4,5.25,6\n",
     ["comments"] = "# a, b; c\nx,y,z\n1.5,-2,30\n#7,8,9\n4,5.25,6\n# end\n",
+    ["a Markdown fence"] = "```csv\nx,y,z\n1.5,-2,30\n4,5.25,6\n```\n",
     ["NumPy's header"] = "# x,y,z\n1.5e+00,-2.0e+00,3.0E1\n+4,.525D+01,6.\n",
     ["tabs"] = "x\ty\tz\n1.5\t-2\t30\n4\t5.25\t6\n",
     ["aligned columns"] = "Three more words\n  x     y   z\n---  ----  --\n1.5 \t-2  30\n  4  5.25   6\n",
@@ -135,6 +136,7 @@ describe("a doubtful table", function()
     refuses(rows .. "Grand total,60,18\n\nby us,,\n", {text = 1}, "line 5", "footer=2")
     refuses(rows .. "6,60,18\n", nil, "line 5", "footer=0")
     assert.equal(4, #load(rows .. ",60,18\n", {footer = 0}))
+    assert.equal(3, #load("average,1\ngood,2\naverage,5\n", {text = 1}))
   end)
 
   it("is refused if it is not UTF-8 text", function()
@@ -160,6 +162,7 @@ describe("the columns of a table", function()
     refuses(PEOPLE, nil, 'line 2, column 1 ("name")', '"Ann"', 'text={"name"}', "columns=")
     refuses("1,a\n2,b\n", nil, "line 1, column 2", "text={2}")
     refuses("a,b\n$1,$2\n", nil, "line 2, column 1")
+    refuses("a,b\n1,2\n3,(4)\n", nil, "line 3, column 2", "mend it")
   end)
 
   it("are picked by name or position, in order", function()

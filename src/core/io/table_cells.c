@@ -71,7 +71,7 @@ tl_cell tl_next_cell(tl_scanner *scanner) {
 
 bool tl_is_comment(const char *line) {
   line = tl_skip_blanks(line, '\t');
-  if (*line != '#') return false;
+  if (*line != '#') return line[0] == '`' && line[1] == '`' && line[2] == '`';
   size_t length = strcspn(line, " \t,;|\r\n");
   return !tl_is_among((tl_cell){.text = line, .length = length},
                       "#n/a #na #nv #div/0! #value! #ref! #name? #num! #null! ");

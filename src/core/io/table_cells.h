@@ -69,7 +69,8 @@ void tl_start_scanner(tl_scanner *scanner, const char *at, const char *end, char
 void tl_stop_scanner(tl_scanner *scanner);
 tl_cell tl_next_cell(tl_scanner *scanner);
 
-/* Whether a line starts with #, other than as a spreadsheet's #N/A and its kin do. */
+/* Whether a line starts with #, other than as a spreadsheet's #N/A and its kin do, or is the
+ * fence around a table that was pasted from Markdown. */
 bool tl_is_comment(const char *line);
 
 /* ---- Spellings ---- */

@@ -10,8 +10,6 @@
 
 enum { LAST_ROWS = 4 };
 
-#define TOTAL_WORDS "total totals subtotal sum mean average summe gesamt totaal totale somme "
-
 typedef struct {
   int marks;       /* of the first number that allows only one, or 0 */
   const char *row; /* of the first that allows two, with two values */
@@ -72,26 +70,26 @@ const char *tl_line_before(const char *top, const char *end, char delimiter) {
   return NULL;
 }
 
-static bool says_total(tl_cell cell) {
-  if (cell.length && cell.text[cell.length - 1] == ':') cell.length--;
-  for (size_t i = cell.length; i--;) {
-    if (cell.text[i] != ' ') continue;
-    tl_cell first = {.text = cell.text, .length = i};
-    if (!tl_is_among(first, "grand overall ")) return false;
-    return tl_is_among((tl_cell){.text = cell.text + i + 1, .length = cell.length - i - 1},
-                       TOTAL_WORDS);
-  }
-  return tl_is_among(cell, TOTAL_WORDS);
+/* Words that may also name a class count only if no row above has them. */
+static bool says_total(const tl_table_reader *reader, const char *line, tl_cell label) {
+  tl_cell word = {.text = label.text};
+  while (word.length < label.length && !strchr(" :(", word.text[word.length])) word.length++;
+  if (tl_is_among(word, "total totals subtotal summe gesamt totaal totale ")) return true;
+  if (tl_is_among(label, "sum mean average avg "))
+    return !memmem(reader->body, (size_t)(line - reader->body), label.text, label.length);
+  if (!tl_is_among(word, "grand overall ") || word.length == label.length) return false;
+  size_t used = word.length + 1;
+  return tl_is_among((tl_cell){.text = label.text + used, .length = label.length - used},
+                     "total total: totals ");
 }
 
-/* Whether the row's first text is the label of a total. */
+/* Whether the row starts with the label of a total. */
 static bool is_labelled_total(const tl_table_reader *reader, const char *line) {
   tl_scanner scanner;
   tl_start_scanner(&scanner, line, reader->end, reader->delimiter);
-  tl_cell cell;
-  do cell = tl_next_cell(&scanner);
-  while (!cell.ends_row && tl_spell(cell, NULL).kind != TL_CELL_TEXT);
-  bool is_total = says_total(cell);
+  tl_cell cell = tl_next_cell(&scanner);
+  while (!cell.ends_row && !cell.length) cell = tl_next_cell(&scanner);
+  bool is_total = says_total(reader, line, cell);
   tl_stop_scanner(&scanner);
   return is_total;
 }
@@ -109,8 +107,8 @@ static double element(const tl_tensor *matrix, int64_t row, int64_t column) {
 }
 
 /* How many columns end with the sum of several values above, or 0 if any ends with another value.
- * The tolerance allows for a sum that was rounded for show. */
-static int64_t count_sums(const tl_tensor *matrix, int least_terms) {
+ */
+static int64_t count_sums(const tl_tensor *matrix, int least_terms, double tolerance) {
   int64_t last = matrix->lengths[0] - 1, sums = 0;
   for (int64_t column = 0; column < matrix->lengths[1]; column++) {
     double sum = 0, claimed = element(matrix, last, column);
@@ -120,16 +118,18 @@ static int64_t count_sums(const tl_tensor *matrix, int least_terms) {
       terms += fabs(value) > 0;
       sum += isnan(value) ? 0 : value;
     }
-    if (isinf(sum) || fabs(sum - claimed) > 1e-6 * fabs(sum)) return 0;
+    if (isinf(sum) || fabs(sum - claimed) > tolerance * fabs(sum)) return 0;
     sums += terms >= least_terms && sum != 0;
   }
   return sums;
 }
 
+/* A row whose first cell is filled needs more evidence. */
 static bool ends_with_sums(const tl_table_reader *reader, const char *line) {
   const tl_tensor *matrix = reader->table->matrix;
-  if (tl_measure_row(reader, line, reader->delimiter).starts_empty) return count_sums(matrix, 2);
-  return reader->header && count_sums(matrix, 3) > 1;
+  if (tl_measure_row(reader, line, reader->delimiter).starts_empty)
+    return count_sums(matrix, 2, 1e-6);
+  return reader->header && count_sums(matrix, 3, 1e-13) > 1;
 }
 
 /* With no rows at all, what looked like comments may have been them. */

@@ -213,7 +213,7 @@ static bool take_comment(const search *s) {
   tl_table_reader *reader = s->reader;
   const char *line = NULL;
   for (const char *at = reader->body; at < s->data->start; at = tl_next_line(at))
-    if (tl_is_comment(at)) line = tl_skip_blanks(at, '\t');
+    if (*at == '#' && tl_is_comment(at)) line = at;
   if (!line || reader->options->header == TL_HEADER_PRESENT) return false;
   if (!s->is_wanted && (reader->delimiter == ' ' || reader->width == 1)) return false;
   bool is_name = line[1] == reader->delimiter && line[1] != ' ' && line[1] != '\t';

@@ -68,7 +68,7 @@ static tl_status make_columns(tl_table_reader *reader, int64_t count) {
 
 /* A header that is given by its line may be a comment, and may be one short. */
 static void place_given_header(tl_table_reader *reader) {
-  if (tl_is_comment(reader->header)) reader->header = strchr(reader->header, '#') + 1;
+  if (*reader->header == '#' && tl_is_comment(reader->header)) reader->header++;
   tl_row row = tl_measure_row(reader, reader->header, reader->delimiter);
   reader->header_is_short = row.cells == reader->width - 1;
   reader->width = tl_max(reader->width, row.filled);

@@ -78,9 +78,11 @@ static tl_status refuse_text(const tl_table_reader *reader, const char *row, int
     return tl_invalid("%s: %s is text: pass text={%s} to get the column as a list, or pick the "
                       "others with columns=",
                       place.text, shown.text, key_text(reader, column).text);
-  return tl_invalid("%s: %s is not a number: pass missing=%s to read it as NaN, or text={%s} to "
-                    "get the column as a list%s",
-                    place.text, shown.text, shown.text, key_text(reader, column).text,
+  bool has_digits = strpbrk(shown.text, "0123456789") && shown.text[1] != '#';
+  return tl_invalid("%s: %s is not a plain number: %s%s, or pass text={%s} to get the column as a "
+                    "list%s",
+                    place.text, shown.text, has_digits ? "mend it" : "read it as NaN with missing=",
+                    has_digits ? "" : shown.text, key_text(reader, column).text,
                     leaving_out(reader, row).text);
 }
 
@@ -96,6 +98,7 @@ tl_status tl_refuse_cell(const tl_table_reader *reader, const char *row, int64_t
                       cell.length ? shown.text : "an empty cell", tl_dtype_name(reader->dtype),
                       reader->dtype == TL_FLOAT64 ? "text= to get the column as a list"
                                                   : "another dtype=");
+  if (column == 0 && cell.ends_row && reader->width > 1) return tl_refuse_width(reader, row);
   if (spelling.kind != TL_CELL_NUMBER) return refuse_text(reader, row, column, cell);
   return tl_invalid("%s: %s is not a number if the decimal mark is \"%c\", as %s; pass decimal=, "
                     "or read the columns apart with columns=",

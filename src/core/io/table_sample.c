@@ -8,7 +8,7 @@
 /* The likeliest first. Text has commas more often than tabs, and spaces most of all. */
 static const char delimiters[] = "\t;|, ";
 
-enum { ENOUGH_ROWS = 24, SEARCHED_BYTES = 1 << 20 };
+enum { ENOUGH_ROWS = 16, SEARCHED_BYTES = 1 << 20 };
 
 #define TEXT_ROW_WEIGHT 1e-4 /* enough to break a tie */
 #define DOUBT 0.1
@@ -101,6 +101,7 @@ static tl_status cut_rows(const tl_table_reader *reader, char delimiter, tl_samp
 static double weight_of(const tl_row *row, char delimiter) {
   if (!tl_has_values(row)) return row->filled > 1 ? TEXT_ROW_WEIGHT : TEXT_ROW_WEIGHT * DOUBT;
   double values = (double)(row->numbers + row->words);
+  if (!row->texts && row->filled > 1) return 1;
   size_t length = (size_t)(row->next - row->start);
   bool hides_tab = delimiter == ' ' && row->texts && memchr(row->start, '\t', length);
   bool hides_space = row->filled == 1 && memchr(row->start, ' ', length) && delimiter != ' ';

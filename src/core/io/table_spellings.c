@@ -113,7 +113,21 @@ static bool read_word(const plain_text *plain, double *value) {
   return tl_is_among(word, INFINITE_WORDS);
 }
 
+/* The marks of the commonest spellings, such as -12 and 1.25, or 0 for any other. */
+static inline int simple_marks(tl_cell cell) {
+  size_t first = cell.length && cell.text[0] == '-', point = 0;
+  for (size_t i = first; i < cell.length; i++) {
+    if (cell.text[i] >= '0' && cell.text[i] <= '9') continue;
+    if (cell.text[i] != '.' || point || i == first) return 0;
+    point = i;
+  }
+  if (cell.length == first || (point && point + 1 + GROUP == cell.length)) return 0;
+  return point ? TL_WITH_POINT : TL_WITH_EITHER;
+}
+
 tl_spelling tl_spell(tl_cell cell, const char *missing) {
+  int marks = missing ? 0 : simple_marks(cell);
+  if (marks) return (tl_spelling){TL_CELL_NUMBER, marks, marks == TL_WITH_POINT};
   plain_text plain;
   double value;
   if (!make_plain(cell, &plain)) return (tl_spelling){.kind = TL_CELL_TEXT};

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LEAST_CAPACITY = 512, READ_BYTES = 16 << 20 };
+enum { LEAST_CAPACITY = 16, READ_BYTES = 16 << 20 };
 
 void tl_free_strings(tl_strings *strings) {
   if (strings->bytes) tl_buffer_free(strings->bytes, strings->capacity);
