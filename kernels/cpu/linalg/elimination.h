@@ -87,7 +87,7 @@ static bool take_root(const tl_panel *matrix) {
   for (int64_t k = 0; k < a.rows; k++) {
     element *top = row_of(&a, k);
     if (!(top[k] > 0)) return false;
-    vector root = splat((element)sqrt((double)top[k]));
+    vector root = splat(square_root(top[k]));
     vector scaled = choose(lane_numbers() == (signed_element)k, root, load(top) / root);
     store(top, scaled);
     for (int64_t i = k + 1; i < a.rows; i++)

@@ -1,5 +1,6 @@
 /* Fills the table of table.h for one float dtype on one instruction set. */
 #include "kernels/cpu/linalg/elimination.h"
+#include "kernels/cpu/linalg/lockstep.h"
 #include "kernels/cpu/linalg/product.h"
 #include "kernels/cpu/linalg/reflection.h"
 
@@ -16,4 +17,8 @@ const tl_linalg_kernels JOIN(tl_linalg_float, ELEMENT_BITS, JOIN(_, ISA, )) = {
     .normalise = normalise,
     .tridiagonalise = tridiagonalise,
     .bidiagonalise = bidiagonalise,
+    .solve_in_lockstep = solve_in_lockstep,
+    .solve_triangular_in_lockstep = solve_triangular_in_lockstep,
+    .pivots_in_lockstep = pivots_in_lockstep,
+    .cholesky_in_lockstep = cholesky_in_lockstep,
 };

@@ -53,6 +53,10 @@ ALWAYS_INLINE vector magnitudes(vector values) {
   return (vector)((mask)values & ~(mask)splat(-0.0F));
 }
 
+ALWAYS_INLINE element square_root(element value) {
+  return _Generic(value, float : sqrtf, double : sqrt)(value);
+}
+
 /* Grows with the magnitude, and is largest for NaN. */
 ALWAYS_INLINE unsigned_element size_rank(element value) {
   unsigned_element bits;

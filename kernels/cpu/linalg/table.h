@@ -31,6 +31,19 @@ typedef struct {
   double *diagonal, *beside;
 } tl_bands;
 
+enum { TL_LOCKSTEP_SIDE = 12, TL_MOST_LANES = 16 };
+
+/* A matrix for each lane, all laid out like the first, with no side over TL_LOCKSTEP_SIDE. */
+typedef struct {
+  tl_panel first;
+  char *starts[TL_MOST_LANES];
+} tl_lane_panels;
+
+typedef struct {
+  tl_lane_panels a, b, result;
+  bool has_b, upper, unit_diagonal;
+} tl_lockstep;
+
 typedef struct {
   int lanes;
   /* These take any panels, but that the target's rows have no gaps. */
@@ -58,6 +71,12 @@ typedef struct {
   void (*bidiagonalise)(const tl_panel *a, tl_bands bands, const tl_reflections *left,
                         const tl_reflections *right, const tl_panel *scratch,
                         const int *interrupt_flag);
+  /* False if the matrices have to be taken one at a time. Solving with no b inverts, the product of
+   * the pivots is the determinant, and the Cholesky factor is the upper one. */
+  bool (*solve_in_lockstep)(const tl_lockstep *job);
+  bool (*solve_triangular_in_lockstep)(const tl_lockstep *job);
+  bool (*pivots_in_lockstep)(const tl_lockstep *job);
+  bool (*cholesky_in_lockstep)(const tl_lockstep *job);
 } tl_linalg_kernels;
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <lapacke.h>
 
-#define FUNCTIONS(f) f(LAPACKE_dstedc_work) f(LAPACKE_dbdsdc_work)
+#define FUNCTIONS(f) f(LAPACKE_dsterf_work) f(LAPACKE_dstedc_work) f(LAPACKE_dbdsdc_work)
 #define SYMBOL(function) TL_SYMBOL(lapack, function)
 
 static struct { FUNCTIONS(TL_POINTER_TO) } lapack;
@@ -18,9 +18,9 @@ tl_status tl_load_lapack(void) {
 
 bool tl_tridiagonal_eigh(const tl_band_problem *p) {
   int n = p->size, least = 8 * n + 8;
-  return lapack.LAPACKE_dstedc_work(LAPACK_COL_MAJOR, p->left ? 'I' : 'N', n, p->bands.diagonal,
-                                    p->bands.beside, p->left, n, p->work,
-                                    least + (p->left ? n * n : 0), p->integers, least) == 0;
+  if (!p->left) return lapack.LAPACKE_dsterf_work(n, p->bands.diagonal, p->bands.beside) == 0;
+  return lapack.LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', n, p->bands.diagonal, p->bands.beside,
+                                    p->left, n, p->work, least + n * n, p->integers, least) == 0;
 }
 
 bool tl_bidiagonal_svd(const tl_band_problem *p) {

@@ -9,7 +9,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-enum { LINE = 64, STACK_BYTES = 8192, VERDICTS = TL_NOT_CONVERGED + 1 };
+enum { LINE = TL_PANEL_LINE, STACK_BYTES = 8192, VERDICTS = TL_NOT_CONVERGED + 1 };
 
 TL_FAMILY_TABLE(tl_linalg_kernels, tl_linalg_float32)
 TL_FAMILY_TABLE(tl_linalg_kernels, tl_linalg_float64)
@@ -66,6 +66,7 @@ typedef struct {
   const tl_linalg_job *job;
   tl_desk desk; /* at the first matrix, with the scratch measured */
   char *memory;
+  int lanes;                /* 0 if the matrices cannot go in lockstep */
   _Atomic int64_t *failure; /* the least of index * VERDICTS + verdict */
 } batch_run;
 
@@ -87,16 +88,44 @@ static void note_failure(_Atomic int64_t *least, int64_t failure) {
     if (atomic_compare_exchange_weak(least, &seen, failure)) return;
 }
 
+static void find_lanes(tl_lane_panels *lanes, const tl_tensor *tensor, tl_panel first,
+                       const batch_run *run, int64_t index) {
+  lanes->first = first;
+  for (int lane = 0; lane < run->lanes; lane++)
+    lanes->starts[lane] = input_at(tensor, &run->job->batch, index + lane);
+}
+
+static bool run_in_lockstep(const tl_desk *desk, const batch_run *run, int64_t index) {
+  tl_lockstep lanes;
+  lanes.has_b = desk->has_b;
+  lanes.upper = desk->upper;
+  lanes.unit_diagonal = desk->unit_diagonal;
+  find_lanes(&lanes.a, run->job->a, desk->a, run, index);
+  if (desk->has_b) find_lanes(&lanes.b, run->job->b, desk->b, run, index);
+  tl_panel result = lanes.result.first = desk->results[0];
+  for (int lane = 0; lane < run->lanes; lane++)
+    lanes.result.starts[lane] = result.data + lane * result.rows * result.columns * desk->width;
+  return run->job->method->in_lockstep(desk, &lanes);
+}
+
 static void run_matrices(const void *context, tl_turn *turn) {
   const batch_run *run = context;
   alignas(LINE) char small[STACK_BYTES];
   tl_desk desk = run->desk;
   desk.memory = run->memory ? run->memory + turn->thread * (int64_t)desk.used : small;
   do {
+    int64_t single_until = 0;
     for (int64_t i = turn->begin; i < turn->end && i * VERDICTS < *run->failure; i++) {
       if (tl_is_raised(desk.algebra.interrupt_flag)) return;
       turn_to(&desk, run, i);
-      tl_verdict verdict = run->job->method(&desk);
+      if (run->lanes && i >= single_until && i + run->lanes <= turn->end) {
+        single_until = i + run->lanes;
+        if (run_in_lockstep(&desk, run, i)) {
+          i = single_until - 1;
+          continue;
+        }
+      }
+      tl_verdict verdict = run->job->method->single(&desk);
       if (verdict) note_failure(run->failure, i * VERDICTS + verdict);
       desk.is_same_a = !verdict;
     }
@@ -131,13 +160,15 @@ static void lay_out_desk(const tl_linalg_job *job, tl_desk *desk) {
   if (job->b) desk->b = first_matrix(job->b, job->b->ndim > 1 ? 2 : 1);
   for (int i = 0; i < TL_LINALG_RESULTS && job->results[i]; i++)
     desk->results[i] = first_matrix(job->results[i], job->results[i]->ndim - job->batch.ndim);
-  job->method(desk);
+  job->method->single(desk);
 }
 
 tl_status tl_run_linalg(const tl_linalg_job *job) {
   _Atomic int64_t failure = INT64_MAX;
   batch_run run = {.job = job, .failure = &failure};
   lay_out_desk(job, &run.desk);
+  if (job->method->in_lockstep && tl_max(run.desk.a.rows, run.desk.b.columns) <= TL_LOCKSTEP_SIDE)
+    run.lanes = run.desk.algebra.kernels->lanes;
   int64_t count = 1;
   for (int axis = 0; axis < job->batch.ndim; axis++) count *= job->batch.lengths[axis];
   double each = 50 + run.desk.used * (double)tl_min(run.desk.a.rows, run.desk.a.columns) / 400;

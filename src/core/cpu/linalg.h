@@ -32,12 +32,16 @@ tl_panel tl_desk_panel(tl_desk *desk, int64_t rows, int64_t columns);
 tl_reflections tl_desk_reflections(tl_desk *desk, int64_t count, int64_t length);
 tl_reflection_scratch tl_desk_reflection_scratch(tl_desk *desk, int64_t count, int64_t columns);
 
-/* A method is called for a matrix that has elements. It first takes its scratch from the desk, and
- * returns at that point if the desk has no memory. */
-typedef tl_verdict tl_linalg_method(tl_desk *desk);
+typedef struct {
+  /* For a matrix that has elements. It first takes its scratch from the desk, and returns at that
+   * point if the desk has no memory. */
+  tl_verdict (*single)(tl_desk *desk);
+  /* If there is one, it is tried first on small matrices, with the desk at the first of them. */
+  bool (*in_lockstep)(const tl_desk *desk, tl_lockstep *lanes);
+} tl_linalg_method;
 
-tl_linalg_method tl_solve_method,  /* x, or with no b the inverse */
-    tl_solve_triangular_method,    /* x */
+extern const tl_linalg_method tl_solve_method, /* x, or with no b the inverse */
+    tl_solve_triangular_method,                /* x */
     tl_det_method,                 /* the determinant, or with two results its sign and log */
     tl_cholesky_method,            /* the factor */
     tl_qr_method,                  /* R, then Q, or with a b the first rows of Q'b */
@@ -46,7 +50,7 @@ tl_linalg_method tl_solve_method,  /* x, or with no b the inverse */
 /* The inputs are stored on the CPU and broadcast to the batch, the results are row-major, and all
  * have one dtype, float32 or float64. */
 typedef struct {
-  tl_linalg_method *method;
+  const tl_linalg_method *method;
   const tl_tensor *a, *b;
   tl_shape batch;
   tl_tensor *results[TL_LINALG_RESULTS];

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+static tl_panel diagonal_of(const tl_desk *desk, tl_panel square) {
+  return (tl_panel){square.data, square.rows, 1, square.down + square.across, desk->width};
+}
+
 static void load_reordered(const tl_desk *desk, tl_panel x, const int64_t *order) {
   if (!desk->has_b) tl_clear_panel(x);
   for (int64_t i = 0; i < x.rows; i++) {
@@ -15,7 +19,7 @@ static void load_reordered(const tl_desk *desk, tl_panel x, const int64_t *order
   }
 }
 
-tl_verdict tl_solve_method(tl_desk *desk) {
+static tl_verdict solve(tl_desk *desk) {
   const tl_algebra *algebra = &desk->algebra;
   int64_t n = desk->a.rows;
   tl_panel factors = tl_desk_panel(desk, n, n);
@@ -34,12 +38,20 @@ tl_verdict tl_solve_method(tl_desk *desk) {
   return TL_SOLVED;
 }
 
-tl_verdict tl_solve_triangular_method(tl_desk *desk) {
+static bool solve_in_lockstep(const tl_desk *desk, tl_lockstep *lanes) {
+  return desk->algebra.kernels->solve_in_lockstep(lanes);
+}
+
+static bool solve_triangular_in_lockstep(const tl_desk *desk, tl_lockstep *lanes) {
+  return desk->algebra.kernels->solve_triangular_in_lockstep(lanes);
+}
+
+static tl_verdict solve_triangular(tl_desk *desk) {
   tl_panel x = tl_desk_panel(desk, desk->b.rows, desk->b.columns);
   if (!desk->memory) return TL_SOLVED;
+  tl_panel diagonal = diagonal_of(desk, desk->a);
   for (int64_t i = 0; i < x.rows && !desk->unit_diagonal; i++)
-    if (tl_panel_get(&(tl_panel){tl_panel_at(&desk->a, i, i), .across = desk->width}, 0, 0) == 0)
-      return TL_SINGULAR;
+    if (tl_panel_get(&diagonal, i, 0) == 0) return TL_SINGULAR;
   tl_load_panel(&desk->algebra, x, desk->b);
   tl_divide_panel(&desk->algebra, (tl_triangle){desk->a, desk->upper, desk->unit_diagonal}, x);
   tl_store_panel(&desk->algebra, desk->results[0], x);
@@ -55,27 +67,49 @@ static double within_range(double value, double *exponent) {
   return value;
 }
 
-tl_verdict tl_det_method(tl_desk *desk) {
+/* From a column of pivots, for the matrix this many after the desk's. */
+static void store_determinant(const tl_desk *desk, int64_t later, tl_panel pivots, double product) {
+  double exponent = 0;
+  for (int64_t i = 0; i < pivots.rows; i++)
+    product =
+        within_range(product * within_range(tl_panel_get(&pivots, i, 0), &exponent), &exponent);
+  if (product == 0) product = 0; /* and not -0 */
+  const tl_panel *results = desk->results;
+  if (results[1].data) {
+    tl_panel_set(&results[0], later, 0, product > 0 ? 1 : product < 0 ? -1 : product);
+    tl_panel_set(&results[1], later, 0, log(fabs(product)) + exponent * M_LN2);
+  } else {
+    tl_panel_set(&results[0], later, 0, exponent ? scalbln(product, (long)exponent) : product);
+  }
+}
+
+static tl_verdict det(tl_desk *desk) {
   int64_t n = desk->a.rows;
   tl_panel factors = tl_desk_panel(desk, n, n);
   int64_t *order = tl_desk_bytes(desk, (double)n * sizeof *order);
   if (!desk->memory) return TL_SOLVED;
   tl_load_panel(&desk->algebra, factors, desk->a);
-  double product = tl_factor_lu(&desk->algebra, factors, order) % 2 ? -1 : 1, exponent = 0;
-  for (int64_t i = 0; i < n; i++)
-    product =
-        within_range(product * within_range(tl_panel_get(&factors, i, i), &exponent), &exponent);
-  if (product == 0) product = 0; /* and not -0 */
-  if (desk->results[1].data) {
-    tl_panel_set(&desk->results[0], 0, 0, product > 0 ? 1 : product < 0 ? -1 : product);
-    tl_panel_set(&desk->results[1], 0, 0, log(fabs(product)) + exponent * M_LN2);
-  } else {
-    tl_panel_set(&desk->results[0], 0, 0, exponent ? scalbln(product, (long)exponent) : product);
-  }
+  int64_t swaps = tl_factor_lu(&desk->algebra, factors, order);
+  store_determinant(desk, 0, diagonal_of(desk, factors), swaps % 2 ? -1 : 1);
   return TL_SOLVED;
 }
 
-tl_verdict tl_cholesky_method(tl_desk *desk) {
+static bool det_in_lockstep(const tl_desk *desk, tl_lockstep *lanes) {
+  const tl_linalg_kernels *kernels = desk->algebra.kernels;
+  double room[TL_MOST_LANES][TL_LOCKSTEP_SIDE];
+  tl_panel pivots = lanes->result.first =
+      (tl_panel){NULL, desk->a.rows, 1, desk->width, desk->width};
+  for (int lane = 0; lane < kernels->lanes; lane++) lanes->result.starts[lane] = (char *)room[lane];
+  bool is_done = kernels->pivots_in_lockstep(lanes);
+  for (int lane = 0; lane < kernels->lanes; lane++) {
+    pivots.data = (char *)room[lane];
+    lanes->result.starts[lane] = NULL;
+    if (is_done) store_determinant(desk, lane, pivots, 1);
+  }
+  return is_done;
+}
+
+static tl_verdict cholesky(tl_desk *desk) {
   tl_panel factor = tl_desk_panel(desk, desk->a.rows, desk->a.rows);
   if (!desk->memory) return TL_SOLVED;
   tl_load_panel(&desk->algebra, factor, desk->upper ? desk->a : tl_panel_transposed(desk->a));
@@ -86,7 +120,15 @@ tl_verdict tl_cholesky_method(tl_desk *desk) {
   return TL_SOLVED;
 }
 
-tl_verdict tl_qr_method(tl_desk *desk) {
+static bool cholesky_in_lockstep(const tl_desk *desk, tl_lockstep *lanes) {
+  if (!desk->upper) {
+    lanes->a.first = tl_panel_transposed(lanes->a.first);
+    lanes->result.first = tl_panel_transposed(lanes->result.first);
+  }
+  return desk->algebra.kernels->cholesky_in_lockstep(lanes);
+}
+
+static tl_verdict qr(tl_desk *desk) {
   const tl_algebra *algebra = &desk->algebra;
   int64_t m = desk->a.rows, n = desk->a.columns, columns = desk->results[1].columns;
   tl_panel r = tl_desk_panel(desk, m, n), other = tl_desk_panel(desk, m, columns);
@@ -111,3 +153,10 @@ tl_verdict tl_qr_method(tl_desk *desk) {
   tl_store_panel(algebra, desk->results[1], tl_panel_rows(other, 0, desk->results[1].rows));
   return TL_SOLVED;
 }
+
+const tl_linalg_method tl_solve_method = {solve, solve_in_lockstep};
+const tl_linalg_method tl_solve_triangular_method = {solve_triangular,
+                                                     solve_triangular_in_lockstep};
+const tl_linalg_method tl_det_method = {det, det_in_lockstep};
+const tl_linalg_method tl_cholesky_method = {cholesky, cholesky_in_lockstep};
+const tl_linalg_method tl_qr_method = {qr, NULL};

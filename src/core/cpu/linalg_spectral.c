@@ -43,7 +43,7 @@ static void load_vectors(const tl_desk *desk, tl_panel to, tl_panel square) {
   for (int64_t i = square.rows; i < to.columns; i++) tl_panel_set(&to, i, i, 1);
 }
 
-tl_verdict tl_eigh_method(tl_desk *desk) {
+static tl_verdict eigh(tl_desk *desk) {
   const tl_algebra *algebra = &desk->algebra;
   int64_t n = desk->a.rows;
   bool wants_vectors = desk->results[1].data;
@@ -124,7 +124,7 @@ static void store_singular_vectors(const tl_desk *desk, const svd_parts *p) {
                  p->is_wide ? tl_panel_transposed(u) : u);
 }
 
-tl_verdict tl_svd_method(tl_desk *desk) {
+static tl_verdict svd(tl_desk *desk) {
   const tl_algebra *algebra = &desk->algebra;
   svd_parts parts;
   take_svd_parts(desk, &parts);
@@ -139,3 +139,5 @@ tl_verdict tl_svd_method(tl_desk *desk) {
   if (desk->results[1].data) store_singular_vectors(desk, &parts);
   return TL_SOLVED;
 }
+
+const tl_linalg_method tl_eigh_method = {eigh, NULL}, tl_svd_method = {svd, NULL};

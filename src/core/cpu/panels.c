@@ -3,6 +3,7 @@
 #include "cpu/panels.h"
 #include "base/local.h"
 #include "base/threads.h"
+#include "cpu/isa.h"
 
 #include <string.h>
 
@@ -22,19 +23,32 @@ typedef struct {
   bool pads;
 } copying;
 
+/* The engine's kernel transposes in registers, which pays once the panel is large. */
+static void copy_across(tl_panel to, tl_panel from, bool pads) {
+  int64_t width = to.across, filled = from.columns * width;
+  for (int64_t i = 0; pads && i < to.rows; i++)
+    memset(tl_panel_at(&to, i, from.columns), 0, (size_t)(-filled & (TL_PANEL_LINE - 1)));
+  tl_copy_kernel_for((int)width)(&(tl_patch){to.data, to.down / width, 1},
+                                 &(tl_patch){from.data, from.down / width, from.across / width},
+                                 (size_t)from.rows, (size_t)from.columns);
+}
+
 static void copy_rows(const void *context, tl_turn *turn) {
   const copying *job = context;
   do {
     for (int64_t i = turn->begin; i < turn->end; i++) {
       int64_t first = i * COPY_ROWS, end = tl_min(first + COPY_ROWS, job->from.rows);
       tl_panel to = tl_panel_rows(job->to, first, end), from = tl_panel_rows(job->from, first, end);
-      job->algebra->kernels->copy(&to, &from, job->pads);
+      if (from.across == to.across)
+        job->algebra->kernels->copy(&to, &from, job->pads);
+      else
+        copy_across(to, from, job->pads);
     }
   } while (tl_take_items(turn));
 }
 
 static inline void copy(const tl_algebra *algebra, tl_panel to, tl_panel from, bool pads) {
-  if (from.rows <= COPY_ROWS)
+  if (from.rows <= FEW_ROWS || !from.columns)
     algebra->kernels->copy(&to, &from, pads);
   else
     tl_parallel(tl_threads_for((double)(from.rows * from.columns) / 16),
@@ -179,19 +193,41 @@ static tl_panel cleared_corner(tl_panel scratch, int64_t rows, int64_t columns) 
 
 /* The product of some reflections is I - V inverse(T) V', where T is the upper triangle of V'V with
  * the scales' reciprocals on its diagonal. T and V'c are both held negated. */
+typedef struct {
+  const tl_algebra *algebra;
+  tl_panel rows, weights, c; /* V', V'c and the target */
+  tl_triangle overlaps;
+} block_reflection;
+
+/* A tile of columns stays in the cache from the first product to the second. */
+static void reflect_columns(const void *context, tl_turn *turn) {
+  const block_reflection *job = context;
+  int64_t width = TILE_BYTES / job->c.across;
+  do {
+    for (int64_t i = turn->begin; i < turn->end; i++) {
+      int64_t end = tl_min((i + 1) * width, job->c.columns);
+      tl_panel c = tl_panel_columns(job->c, i * width, end);
+      tl_panel weights = tl_panel_columns(job->weights, i * width, end);
+      subtract_product(&(update){job->algebra, weights, job->rows, c, false});
+      tl_divide_panel(job->algebra, job->overlaps, weights);
+      subtract_product(&(update){job->algebra, c, tl_panel_transposed(job->rows), weights, false});
+    }
+  } while (tl_take_items(turn));
+}
+
 static void reflect_block(const tl_algebra *algebra, const tl_reflections *q, int64_t first,
                           int64_t end, bool is_transposed, tl_panel target,
                           const tl_reflection_scratch *scratch) {
   tl_panel rows = tl_panel_columns(tl_panel_rows(q->vectors, first, end), first, target.rows);
-  tl_panel columns = tl_panel_transposed(rows), c = tl_panel_rows(target, first, target.rows);
+  tl_panel c = tl_panel_rows(target, first, target.rows);
   tl_panel overlaps = cleared_corner(scratch->overlaps, rows.rows, rows.rows);
   tl_panel weights = cleared_corner(scratch->weights, rows.rows, c.columns);
-  subtract_product(&(update){algebra, overlaps, rows, columns, false});
+  subtract_product(&(update){algebra, overlaps, rows, tl_panel_transposed(rows), false});
   for (int64_t i = first; i < end; i++)
     tl_panel_set(&overlaps, i - first, i - first, q->scales[i] == 0 ? 1 : -1 / q->scales[i]);
-  subtract_product(&(update){algebra, weights, rows, c, false});
-  tl_divide_panel(algebra, (tl_triangle){overlaps, !is_transposed, false}, weights);
-  subtract_product(&(update){algebra, c, columns, weights, false});
+  tl_parallel(threads_for_products(c, 2 * rows.rows),
+              tl_divide_up(c.columns * c.across, TILE_BYTES), reflect_columns,
+              &(block_reflection){algebra, rows, weights, c, {overlaps, !is_transposed, false}});
 }
 
 /* The reflections from `first` to `end`, applied to the columns up to `edge`. */

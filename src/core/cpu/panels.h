@@ -8,6 +8,8 @@
 
 #include <stddef.h>
 
+enum { TL_PANEL_LINE = 64 }; /* bytes; the rows of scratch panels are padded to this */
+
 typedef struct {
   const tl_linalg_kernels *kernels;
   const int *interrupt_flag;

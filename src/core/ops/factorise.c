@@ -56,7 +56,7 @@ tl_status tl_check_system(const tl_tensor *a, const tl_tensor *b, tl_shape *batc
   return tl_promote(a->dtype, b->dtype, dtype);
 }
 
-static tl_status begin(request *r, tl_linalg_method *method, const tl_tensor *a,
+static tl_status begin(request *r, const tl_linalg_method *method, const tl_tensor *a,
                        const tl_tensor *b) {
   TL_TRY(tl_check_system(a, b, &r->job.batch, &r->dtype));
   r->job.method = method;
@@ -71,7 +71,7 @@ static tl_status begin(request *r, tl_linalg_method *method, const tl_tensor *a,
   return TL_OK;
 }
 
-static tl_status begin_square(request *r, tl_linalg_method *method, const tl_tensor *a,
+static tl_status begin_square(request *r, const tl_linalg_method *method, const tl_tensor *a,
                               const tl_tensor *b) {
   TL_TRY(tl_check_square(a));
   return begin(r, method, a, b);
@@ -88,11 +88,13 @@ static void want_like_b(request *r, tl_tensor **place, int64_t rows) {
 }
 
 static tl_status allocate(request *r, int index, tl_dtype dtype) {
-  tl_shape shape = r->job.batch;
-  for (int axis = 0; axis < r->wanted[index].ndim; axis++)
-    shape.lengths[shape.ndim++] = r->wanted[index].lengths[axis];
+  int64_t lengths[TL_MAX_AXES];
+  int outer = r->job.batch.ndim, ndim = outer + r->wanted[index].ndim;
+  for (int axis = 0; axis < ndim; axis++)
+    lengths[axis] =
+        axis < outer ? r->job.batch.lengths[axis] : r->wanted[index].lengths[axis - outer];
   tl_layout layout;
-  TL_TRY(tl_dense_layout(shape.lengths, shape.ndim, NULL, &layout));
+  TL_TRY(tl_dense_layout(lengths, ndim, NULL, &layout));
   return tl_tensor_in(dtype == r->dtype ? r->room : (tl_room){0}, layout.lengths, layout.strides,
                       layout.ndim, dtype, &r->job.results[index]);
 }
@@ -160,7 +162,7 @@ static tl_status run_with_lapack(request *r) {
 
 tl_status tl_solve_packed(const tl_tensor *a, const tl_tensor *b, tl_room room, tl_tensor **x) {
   request r;
-  TL_TRY(begin_square(&r, tl_solve_method, a, b));
+  TL_TRY(begin_square(&r, &tl_solve_method, a, b));
   r.room = room;
   want_like_b(&r, x, r.rows);
   return run(&r);
@@ -172,7 +174,7 @@ tl_status tl_solve(const tl_tensor *a, const tl_tensor *b, tl_tensor **x) {
 
 tl_status tl_inv_packed(const tl_tensor *a, tl_room room, tl_tensor **inverse) {
   request r;
-  TL_TRY(begin_square(&r, tl_solve_method, a, NULL));
+  TL_TRY(begin_square(&r, &tl_solve_method, a, NULL));
   r.room = room;
   want(&r, inverse, 2, r.rows, r.rows);
   return run(&r);
@@ -185,7 +187,7 @@ tl_status tl_inv(const tl_tensor *a, tl_tensor **inverse) {
 tl_status tl_solve_triangular(const tl_tensor *a, const tl_tensor *b, tl_triangular part,
                               tl_tensor **x) {
   request r;
-  TL_TRY(begin_square(&r, tl_solve_triangular_method, a, b));
+  TL_TRY(begin_square(&r, &tl_solve_triangular_method, a, b));
   r.job.upper = part.upper;
   r.job.unit_diagonal = part.unit_diagonal;
   want_like_b(&r, x, r.rows);
@@ -194,14 +196,14 @@ tl_status tl_solve_triangular(const tl_tensor *a, const tl_tensor *b, tl_triangu
 
 tl_status tl_det(const tl_tensor *a, tl_tensor **determinant) {
   request r;
-  TL_TRY(begin_square(&r, tl_det_method, a, NULL));
+  TL_TRY(begin_square(&r, &tl_det_method, a, NULL));
   want(&r, determinant, 0, 0, 0);
   return run(&r);
 }
 
 tl_status tl_slogdet(const tl_tensor *a, tl_tensor *results[2]) {
   request r;
-  TL_TRY(begin_square(&r, tl_det_method, a, NULL));
+  TL_TRY(begin_square(&r, &tl_det_method, a, NULL));
   want(&r, &results[0], 0, 0, 0);
   want(&r, &results[1], 0, 0, 0);
   return run(&r);
@@ -209,7 +211,7 @@ tl_status tl_slogdet(const tl_tensor *a, tl_tensor *results[2]) {
 
 tl_status tl_cholesky(const tl_tensor *a, bool upper, tl_tensor **factor) {
   request r;
-  TL_TRY(begin_square(&r, tl_cholesky_method, a, NULL));
+  TL_TRY(begin_square(&r, &tl_cholesky_method, a, NULL));
   r.job.upper = upper;
   want(&r, factor, 2, r.rows, r.rows);
   return run(&r);
@@ -217,7 +219,7 @@ tl_status tl_cholesky(const tl_tensor *a, bool upper, tl_tensor **factor) {
 
 tl_status tl_qr(const tl_tensor *a, bool complete, tl_tensor *results[2]) {
   request r;
-  TL_TRY(begin(&r, tl_qr_method, a, NULL));
+  TL_TRY(begin(&r, &tl_qr_method, a, NULL));
   int64_t inner = complete ? r.rows : tl_min(r.rows, r.columns);
   want(&r, &results[1], 2, inner, r.columns);
   want(&r, &results[0], 2, r.rows, inner);
@@ -226,7 +228,7 @@ tl_status tl_qr(const tl_tensor *a, bool complete, tl_tensor *results[2]) {
 
 tl_status tl_triangulate_system(const tl_tensor *a, const tl_tensor *b, tl_tensor *results[2]) {
   request r;
-  TL_TRY(begin(&r, tl_qr_method, a, b));
+  TL_TRY(begin(&r, &tl_qr_method, a, b));
   want(&r, &results[0], 2, tl_min(r.rows, r.columns), r.columns);
   want_like_b(&r, &results[1], tl_min(r.rows, r.columns));
   return run(&r);
@@ -234,7 +236,7 @@ tl_status tl_triangulate_system(const tl_tensor *a, const tl_tensor *b, tl_tenso
 
 static tl_status eigenvalues(const tl_tensor *a, tl_tensor **values, tl_tensor **vectors) {
   request r;
-  TL_TRY(begin_square(&r, tl_eigh_method, a, NULL));
+  TL_TRY(begin_square(&r, &tl_eigh_method, a, NULL));
   want(&r, values, 1, r.rows, 0);
   if (vectors) want(&r, vectors, 2, r.rows, r.rows);
   return run_with_lapack(&r);
@@ -250,7 +252,7 @@ tl_status tl_eigvalsh(const tl_tensor *a, tl_tensor **values) {
 
 tl_status tl_svd(const tl_tensor *a, bool full_matrices, tl_tensor *results[3]) {
   request r;
-  TL_TRY(begin(&r, tl_svd_method, a, NULL));
+  TL_TRY(begin(&r, &tl_svd_method, a, NULL));
   int64_t inner = tl_min(r.rows, r.columns);
   want(&r, &results[1], 1, inner, 0);
   want(&r, &results[0], 2, r.rows, full_matrices ? r.rows : inner);
@@ -260,7 +262,7 @@ tl_status tl_svd(const tl_tensor *a, bool full_matrices, tl_tensor *results[3]) 
 
 tl_status tl_svdvals(const tl_tensor *a, tl_tensor **values) {
   request r;
-  TL_TRY(begin(&r, tl_svd_method, a, NULL));
+  TL_TRY(begin(&r, &tl_svd_method, a, NULL));
   want(&r, values, 1, tl_min(r.rows, r.columns), 0);
   return run_with_lapack(&r);
 }

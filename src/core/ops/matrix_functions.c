@@ -1,4 +1,5 @@
 /* Norms, powers and traces of matrices, and the cross product, as recipes for any device. */
+#include "cpu/cross.h"
 #include "ops/checks.h"
 #include "ops/create.h"
 #include "ops/factorise.h"
@@ -138,13 +139,33 @@ static bool rounds_to_half(tl_operand a, tl_operand b, tl_dtype *dtype) {
          tl_is_half(*dtype);
 }
 
+static bool is_in_rows(const tl_tensor *tensor, int64_t size) {
+  return tensor->contiguous && (tensor->size == size || tensor->size == 3) &&
+         tensor->storage->device == TL_CPU && !tl_is_revoked(tensor) &&
+         (tensor->dtype == TL_FLOAT32 || tensor->dtype == TL_FLOAT64);
+}
+
+static tl_status cross_rows(const tl_tensor *a, const tl_tensor *b, const tl_shape *shape,
+                            tl_tensor **product) {
+  TL_TRY(tl_eval(a));
+  TL_TRY(tl_eval(b));
+  TL_TRY(tl_allocate(shape, tl_type_beside(a, a->dtype), product));
+  tl_cross_rows(a, b, *product);
+  return TL_OK;
+}
+
 tl_status tl_cross(tl_operand a, tl_operand b, int from_last, tl_tensor **product) {
   if (!a.tensor || !b.tensor) return tl_invalid("needs two tensors");
   if (!has_three(a.tensor, from_last) || !has_three(b.tensor, from_last))
     return tl_invalid("needs vectors of 3 along the axis, got the shapes %s and %s",
                       tl_shape_text(a.tensor).text, tl_shape_text(b.tensor).text);
   tl_shape shape = tl_shape_of(a.tensor), other = tl_shape_of(b.tensor);
+  int64_t size;
   TL_TRY(tl_broadcast_shapes(&shape, &other));
+  TL_TRY(tl_check_lengths(shape.lengths, shape.ndim, &size));
+  if (from_last == 0 && a.tensor->dtype == b.tensor->dtype && is_in_rows(a.tensor, size) &&
+      is_in_rows(b.tensor, size))
+    return cross_rows(a.tensor, b.tensor, &shape, product);
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand wide_a = widened(r, a), wide_b = widened(r, b);
   tl_tensor *made = NULL;
