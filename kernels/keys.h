@@ -27,6 +27,10 @@ static inline int64_t tl_key_of(int64_t bits, const tl_coding *coding) {
   return TL_FLOAT_KEY(bits, largest, coding->flip, coding->infinity, coding->nan);
 }
 
+static inline bool tl_is_number(int64_t key, const tl_coding *coding) {
+  return !coding->infinity || key != coding->nan;
+}
+
 /* What a search gives for each value. */
 typedef enum {
   TL_COUNT_BELOW,

@@ -61,7 +61,7 @@ tl_status tl_quantile(const tl_tensor *tensor, const tl_tensor *fractions, tl_ov
                       tl_tensor **result);
 
 /* ---- Counting ----
- * With weights, which have the shape of the tensor or are NULL, the result is their float64 sums.
+ * With weights, which may be NULL and broadcast to the tensor, the result is their float64 sums.
  */
 
 /* A bin holds its lower edge, and the last one its upper edge too. */
@@ -73,11 +73,11 @@ typedef struct {
 } tl_bins;
 
 /* Values are placed as float64, the dtype of the edges. NaN and those outside are left out. */
-tl_status tl_histogram(const tl_tensor *tensor, tl_bins bins, const tl_tensor *weights,
+tl_status tl_histogram(const tl_tensor *tensor, tl_bins bins, const tl_operand *weights,
                        tl_tensor **counts, tl_tensor **edges);
 
 /* How often each position occurs, from the origin to the greatest, in at least `length` counts. */
-tl_status tl_bincount(const tl_tensor *positions, const tl_tensor *weights, int64_t length,
+tl_status tl_bincount(const tl_tensor *positions, const tl_operand *weights, int64_t length,
                       int origin, tl_tensor **result);
 
 /* ---- Running totals and differences ---- */

@@ -31,14 +31,15 @@ static int64_t find_tie(const int64_t *keys, int64_t count, int position_bits) {
   return count;
 }
 
-static int64_t bin_by_edges(double value, const double *edges, int64_t bins) {
-  int64_t bin = 0;
-  for (int64_t half; (half = bins / 2); bins -= half) bin += edges[bin + half] <= value ? half : 0;
-  return bin + 1;
+/* The last of `count` bins from the first-th on whose lower edge the value has reached. */
+ALWAYS_INLINE int64_t bin_by_edges(double value, const double *edges, int64_t first, int64_t count) {
+  for (int64_t half; (half = count / 2); count -= half)
+    first += edges[first + half] <= value ? half : 0;
+  return first;
 }
 
-/* Scaling settles all values but those within rounding of an edge, which are marked and looked up.
- * If the scale overflows, that is all of them. */
+/* Scaling settles all values but those within rounding of an edge, which are marked and compared
+ * with it. Where bins are so narrow that scaling says little, they are searched. */
 static void place(int64_t *found, const double *values, int64_t count, const double *edges,
                   int64_t bins) {
   double low = edges[0], high = edges[bins], scale = (double)bins / (high - low);
@@ -54,8 +55,15 @@ static void place(int64_t *found, const double *values, int64_t count, const dou
     found[i] = !is_inside ? 0 : is_clear ? nearest & (((int64_t)1 << 52) - 1) : -1;
     doubts |= found[i];
   }
-  for (int64_t i = 0; doubts < 0 && i < count; i++)
-    if (found[i] < 0) found[i] = bin_by_edges(values[i], edges, bins);
+  for (int64_t i = 0; doubts < 0 && i < count; i++) {
+    if (found[i] >= 0) continue;
+    if (margin < 0.125 && bins > 1) {
+      int64_t below = (int64_t)((values[i] - low) * scale - 0.5);
+      found[i] = 1 + bin_by_edges(values[i], edges, SMALLER(below, bins - 2), 2);
+    } else {
+      found[i] = 1 + bin_by_edges(values[i], edges, 0, bins);
+    }
+  }
 }
 
 const tl_position_kernels PASTE(tl_placing_, ISA, ) = {pack, unpack, find_tie, place};

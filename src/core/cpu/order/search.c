@@ -28,10 +28,6 @@ typedef struct {
   uint64_t low, range;
 } search;
 
-static bool is_number(const tl_coding *coding, int64_t key) {
-  return !coding->infinity || key != coding->nan;
-}
-
 static void look_in_table(const search *all, uint8_t *restrict found, const void *keys,
                           int64_t count) {
   const uint8_t *table = all->table;
@@ -65,7 +61,7 @@ static void find_equals(const search *all, uint8_t *restrict found, void *keys, 
   for (int64_t i = 0; i < count; i++) {
     int64_t key = tl_signed_at(keys, i, width);
     found[i] =
-        (key == tl_signed_at(all->keys, tl_min(ranks[i], last), width)) & is_number(&coding, key);
+        (key == tl_signed_at(all->keys, tl_min(ranks[i], last), width)) & tl_is_number(key, &coding);
   }
 }
 
@@ -107,7 +103,7 @@ static tl_status run_with_table(search *all) {
   uint8_t *table = memset(storage->data, 0, storage->bytes);
   for (int64_t i = 0; i < all->job->length; i++) {
     int64_t key = tl_signed_at(all->keys, i, all->kernels->width);
-    table[(uint64_t)key - all->low] = is_number(&all->job->coding, key);
+    table[(uint64_t)key - all->low] = tl_is_number(key, &all->job->coding);
   }
   all->table = table;
   tl_status status = run(all);

@@ -1,31 +1,9 @@
 /* Searches among sorted values, and tests of membership. */
 #include "ops/order/steps.h"
-#include "ops/resolve.h"
 
 #include <string.h>
 
-static tl_operand stored_argument(tl_recipe *r, const tl_call *call, int index) {
-  const tl_argument *argument = &call->arguments[index];
-  if (r->status || argument->tensor)
-    return tl_stored_step(r, tl_cast_step(r, tl_of(argument->tensor), call->dtype));
-  tl_type type = {call->dtype, call->device};
-  return tl_keep(r, tl_copy_from(&argument->constant, &(tl_shape){0}, type, tl_next(r)));
-}
-
-/* Makes both stored tensors, of the dtype and on the device that comparing them would use. */
-static void make_comparable(tl_recipe *r, tl_operand *pair) {
-  int leader = !pair[0].tensor || (pair[0].weak && pair[1].tensor);
-  tl_device device = pair[leader].tensor ? tl_device_of(pair[leader].tensor) : TL_CPU;
-  tl_resolved resolved;
-  r->status = tl_resolve(&tl_ops[TL_OP_lt], pair, device, &resolved);
-  for (int i = 0; i < 2 && !r->status; i++) {
-    pair[i] = stored_argument(r, &resolved.call, i);
-    if (!r->status) pair[i] = tl_keep(r, tl_alias(pair[i].tensor, tl_next(r)));
-  }
-  tl_forget(&resolved);
-}
-
-/* Both are stored and row-major. In a row with nothing, every value has the same answer. */
+/* In a row with nothing, every value has the same answer. */
 static tl_operand search(tl_recipe *r, tl_operand sorted, tl_operand values, tl_search_kind kind,
                          int origin) {
   if (r->status) return values;
@@ -36,13 +14,16 @@ static tl_operand search(tl_recipe *r, tl_operand sorted, tl_operand values, tl_
     return tl_keep(r, tl_full(&shape, answer, type, tl_next(r)));
   }
   tl_operand found = tl_output_step(r, &shape, type.dtype, values.tensor);
+  sorted = tl_stored_step(r, sorted);
+  values = tl_stored_step(r, values);
+  if (r->status) return found;
   int64_t length = sorted.tensor->lengths[sorted.tensor->ndim - 1];
   int64_t rows = sorted.tensor->size / length;
   tl_searching job = {
       sorted.tensor, values.tensor, found.tensor,
       rows,          length,        values.tensor->size / rows,
       origin,        kind,          tl_coding_of(values.tensor->dtype, false, false)};
-  if (!r->status) r->status = tl_ordering_of(found.tensor)->search(&job);
+  r->status = tl_ordering_of(found.tensor)->search(&job);
   return found;
 }
 
@@ -61,7 +42,7 @@ tl_status tl_searchsorted(tl_operand sorted, tl_operand values, tl_side side, in
                           tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand pair[] = {sorted, values};
-  make_comparable(r, pair);
+  tl_match_steps(r, TL_OP_lt, pair);
   if (!r->status) r->status = check_rows(pair[0].tensor, pair[1].tensor);
   tl_search_kind kind = side == TL_AFTER_EQUALS ? TL_COUNT_UP_TO : TL_COUNT_BELOW;
   return tl_finish(r, search(r, pair[0], pair[1], kind, origin), result);
@@ -70,7 +51,7 @@ tl_status tl_searchsorted(tl_operand sorted, tl_operand values, tl_side side, in
 tl_status tl_isin(tl_operand values, tl_operand members, tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand pair[] = {values, members};
-  make_comparable(r, pair);
+  tl_match_steps(r, TL_OP_lt, pair);
   tl_operand sorted = tl_flat_step(r, pair[1]);
   if (!r->status) sorted = tl_keep(r, tl_sort(sorted.tensor, 0, TL_ASCENDING, tl_next(r)));
   return tl_finish(r, search(r, sorted, pair[0], TL_FIND_EQUAL, 0), result);

@@ -41,6 +41,9 @@ static inline tl_operand tl_device_step(tl_recipe *r, tl_operand values, tl_devi
   return tl_keep(r, tl_to(values.tensor, device, tl_next(r)));
 }
 
+/* Makes two operands tensors, of the dtype and on the device that an op on them would use. */
+void tl_match_steps(tl_recipe *r, tl_opcode opcode, tl_operand pair[2]);
+
 /* Hands out one of several results, if it is wanted. Every step must have been taken. */
 static inline void tl_give(const tl_recipe *r, tl_operand made, tl_tensor **result) {
   if (!r->status && result) *result = tl_retain((tl_tensor *)made.tensor);
