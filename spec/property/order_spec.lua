@@ -117,8 +117,9 @@ describe("long rows #cpu", function()
       local length = long(case, dtypes.names[number % #dtypes.names + 1])
       assert_stably_sorted(case:variable("t"), chance(0.5))
       local k = pick {1, math.min(length, 40), random(length)}
-      case:same(("select(2, t:topk(%d, {smallest = true}))"):format(k),
-        ("t:argsort()['..., :%d']"):format(k))
+      case:must("values, positions = t:topk(%d, {smallest = true})", k)
+      case:same("positions", ("t:argsort()['..., :%d']"):format(k))
+      case:same("values", "t:take_along_axis(positions)")
       case:same("t:median {-1, keepdims = true}", "t:sort():median {-1, keepdims = true}")
     end)
   end)

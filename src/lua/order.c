@@ -23,15 +23,22 @@ static tl_status value_if_no_axes(tlua_call *call, tl_status status) {
   return TL_OK;
 }
 
+/* For a result with an element of about this width, or else its own, for each of the tensor's. */
+static tl_tensor **push_as_large(tlua_call *call, size_t width) {
+  const tl_tensor *tensor = tlua_tensor(call, 1);
+  tlua_expect_bytes(call, width ? (size_t)tl_size(tensor) * width : tlua_bytes_of(tensor));
+  return tlua_push_result(call);
+}
+
 static tl_status sort(tlua_call *call) {
   int axis = axis_or(call, 2, -1);
-  tl_tensor **result = tlua_push_result(call);
+  tl_tensor **result = push_as_large(call, 0);
   return tl_sort(tlua_tensor(call, 1), axis, direction_of(call), result);
 }
 
 static tl_status argsort(tlua_call *call) {
   int axis = axis_or(call, 2, -1);
-  tl_tensor **result = tlua_push_result(call);
+  tl_tensor **result = push_as_large(call, sizeof(int64_t));
   return tl_argsort(tlua_tensor(call, 1), axis, direction_of(call), ORIGIN, result);
 }
 
@@ -166,7 +173,7 @@ static tl_status diff(tlua_call *call) {
 static tl_status running(tlua_call *call,
                          tl_status total(const tl_tensor *, int, bool, tl_tensor **)) {
   int axis = axis_or(call, 2, 1);
-  tl_tensor **result = tlua_push_result(call);
+  tl_tensor **result = push_as_large(call, 0);
   return total(tlua_tensor(call, 1), axis, tlua_flag_option(call, "include_initial"), result);
 }
 

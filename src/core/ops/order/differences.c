@@ -5,6 +5,9 @@
 static tl_operand end_piece(tl_recipe *r, const tl_tensor *tensor, int axis, tl_operand given) {
   tl_operand pair[] = {tl_of(tensor), given};
   tl_match_steps(r, TL_OP_maximum, pair);
+  if (!r->status && pair[1].tensor->ndim && pair[1].tensor->ndim != tensor->ndim)
+    r->status = tl_invalid("cannot join the shape %s to an end of %s",
+                           tl_shape_text(pair[1].tensor).text, tl_shape_text(tensor).text);
   if (r->status || pair[1].tensor->ndim) return pair[1];
   tl_shape shape = tl_shape_of(tensor);
   shape.lengths[axis] = 1;
