@@ -178,15 +178,8 @@ local function counted(data, options)
     values, range = values:log(), range and arguments.range(tl.log(range), "the log of range")
   end
   local low, high, bins = binning(values, range, options.bins, not (is_log or dtype:find("float")))
-  local counts = tl.zeros(bins):totable()
-  for value in values:elements() do
-    if value >= low and value <= high then
-      local bin = math.min(math.floor((value - low) / (high - low) * bins) + 1, bins)
-      counts[bin] = counts[bin] + 1
-    end
-  end
-  local edges = tl.linspace(low, high, bins + 1)
-  return (is_log and edges:exp() or edges):totable(), counts
+  local counts, edges = tl.histogram(values, {bins = bins, range = {low, high}})
+  return (is_log and edges:exp() or edges):totable(), counts:totable()
 end
 
 function kinds.histogram(data, options)
