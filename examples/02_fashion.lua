@@ -7,39 +7,20 @@ local terminal = require "terminal"
 local tl = require "tlua"
 
 local DEBIAN_PATH = "/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz"
-local HEADER, IMAGES_TAG, SIDE = ">I4 I4 I4 I4", 0x803, 28
+local SIDE = 28
 
---- The contents of a gzip file.
----@param path string
----@return string
-local function decompress(path)
-  local file <close>, reason = io.open(path)
-  if not file then
-    terminal.fail("%s\nInstall Debian's dataset-fashion-mnist, or give the images' path.", reason)
-  end
-  local quoted = "'" .. path:gsub("'", [['\'']]) .. "'"
-  local gzip = assert(io.popen("gzip -dc < " .. quoted))
-  local bytes = gzip:read("a")
-  if not gzip:close() then terminal.fail("gzip could not decompress %s", path) end
-  return bytes
-end
-
---- Reads an IDX file: a header, then a byte for each pixel.
 ---@param path string
 ---@return any images a uint8 tensor of shape {count, 28, 28}
 local function read_images(path)
-  local bytes, header_size = decompress(path), HEADER:packsize()
-  if #bytes < header_size then terminal.fail("%s is too short to hold images", path) end
-  local tag, count, rows, columns = HEADER:unpack(bytes)
-  if tag ~= IMAGES_TAG or rows ~= SIDE or columns ~= SIDE or count == 0 then
+  local loaded, images = pcall(tl.load, path, {format = "idx"})
+  if not loaded then
+    terminal.fail("%s\nInstall Debian's dataset-fashion-mnist, or give the images' path.", images)
+  end
+  local shape = images.shape
+  if #shape ~= 3 or shape[1] == 0 or shape[2] ~= SIDE or shape[3] ~= SIDE then
     terminal.fail("%s is not an IDX file of %d x %d images", path, SIDE, SIDE)
   end
-  local promised, found = count * rows * columns, #bytes - header_size
-  if found ~= promised then
-    terminal.fail("%s should hold %d pixels, but holds %d", path, promised, found)
-  end
-  local shape = {count, rows, columns}
-  return tl.frombytes(bytes, {dtype = "uint8", shape = shape, offset = header_size})
+  return images
 end
 
 --- Draws the first three images of a batch side by side.

@@ -82,13 +82,13 @@ describe("the Fashion-MNIST example", function()
   end)
 
   for _, case in ipairs{
-    {"is not compressed", black_and_white, "could not decompress"},
-    {"is a cut archive", compress(black_and_white):sub(1, -10), "could not decompress"},
-    {"ends in its header", compress("\0\0\8\3"), "too short"},
-    {"holds labels", compress(idx(2, "", 0x801)), "not an IDX file of 28 x 28 images"},
+    {"is of another kind", "some text", "not an IDX file"},
+    {"is a cut archive", compress(black_and_white):sub(1, -10), "cut short"},
+    {"ends in its header", compress("\0\0\8\3"), "cut short"},
+    {"holds labels", compress((">I4 I4 B B"):pack(0x801, 2, 9, 0)), "not an IDX file of 28 x 28 images"},
     {"holds other images", compress(idx(1, "abcd", 0x803, 2)), "not an IDX file"},
     {"holds no images", compress(idx(0, "")), "not an IDX file"},
-    {"lacks pixels", compress(idx(2, "abc")), "should hold 1568 pixels, but holds 3"},
+    {"lacks pixels", idx(2, "abc"), "is 1568 bytes, but 3 follow"},
   } do
     local problem, bytes, message = table.unpack(case)
     it("refuses a file that " .. problem, function()

@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A table that repeats its parts can be small and stand for far more items than this. */
-enum { MOST_ITEMS = 1 << 24, STACK_ROOM = 3 * TL_MAX_NESTING + LUA_MINSTACK };
+/* A table that repeats its parts can be small and stand for far more fields than this. */
+enum { MOST_FIELDS = 10000000, STACK_ROOM = 3 * TL_MAX_NESTING + LUA_MINSTACK };
 
 typedef struct {
   const tlua_call *call;
-  size_t items, text_bytes;
+  size_t fields, text_bytes;
   int depth;
   const void *tables[TL_MAX_NESTING];
   int keys[TL_MAX_NESTING]; /* the stack index of the key being visited in each */
@@ -32,44 +32,32 @@ __attribute__((noreturn)) static void refuse_at(const survey *s, const char *pro
   tlua_refuse(s->call, "%s %s %s", path, problem, detail);
 }
 
-/* Returns how many pairs the table has, and says whether their keys are 1, 2, 3 and so on. */
-static size_t count_pairs(lua_State *L, int index, bool *is_list) {
-  size_t count = 0;
-  lua_Unsigned length = lua_rawlen(L, index);
-  *is_list = length > 0;
-  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1), count++)
-    *is_list = *is_list && lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 < length;
-  *is_list = *is_list && count == length;
-  return count;
-}
-
 bool tlua_is_list(lua_State *L, int index) {
-  bool is_list;
-  count_pairs(L, index, &is_list);
-  return is_list;
+  lua_Unsigned length = lua_rawlen(L, index), count = 0, inside = 0;
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1), count++)
+    inside += lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 < length;
+  return length && inside == length && count == length;
 }
 
 static void survey_value(survey *s, int index);
 
 static void survey_table(survey *s, int index) {
   lua_State *L = s->call->L;
-  bool is_list;
   for (int level = 0; level < s->depth; level++)
     if (s->tables[level] == lua_topointer(L, index))
       refuse_at(s, "is a table that", "contains itself");
   if (s->depth == TL_MAX_NESTING)
     tlua_refuse(s->call, "tables are nested deeper than the limit of %d", TL_MAX_NESTING);
-  size_t count = count_pairs(L, index, &is_list);
-  s->items += is_list ? count : 2 * count;
-  if (s->items > MOST_ITEMS)
-    tlua_refuse(s->call, "the tables have more than the limit of %d items; use tensors",
-                MOST_ITEMS);
+
   s->tables[s->depth] = lua_topointer(L, index);
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
     int key = s->keys[s->depth] = lua_gettop(L) - 1;
     if (!lua_isinteger(L, key) && lua_type(L, key) != LUA_TSTRING)
       refuse_at(s, "has a key that is neither a string nor an integer:",
                 tlua_describe(s->call, key).text);
+    if (++s->fields > MOST_FIELDS)
+      tlua_refuse(s->call, "the tables have more than the limit of %d fields; use tensors",
+                  MOST_FIELDS);
     s->text_bytes += lua_rawlen(L, key);
     s->depth++;
     survey_value(s, key + 1);
@@ -94,8 +82,8 @@ size_t tlua_survey_value(const tlua_call *call, int index) {
   survey s = {.call = call};
   luaL_checkstack(call->L, STACK_ROOM, NULL);
   survey_value(&s, index);
-  tlua_check_room(call, (double)(s.items * sizeof(tl_data) + s.text_bytes));
-  return s.items;
+  tlua_check_room(call, (double)(2 * s.fields * sizeof(tl_data) + s.text_bytes));
+  return 2 * s.fields;
 }
 
 /* Integers come first. Sorting makes equal tables give equal files. */
@@ -107,28 +95,40 @@ static int compare_keys(const void *first, const void *second) {
   return order ? order : a->count < b->count ? -1 : 1;
 }
 
-static tl_data to_table(const tlua_call *call, int index, tl_data **spare) {
-  lua_State *L = call->L;
-  bool is_list;
-  size_t count = count_pairs(L, index, &is_list);
-  tl_data *items = *spare, *next = items;
-  *spare += is_list ? count : 2 * count;
-  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-    if (is_list)
-      next = &items[lua_tointeger(L, -2) - 1];
-    else
-      *next++ = tlua_to_value(call, lua_gettop(L) - 1, spare);
-    *next++ = tlua_to_value(call, lua_gettop(L), spare);
+static tl_data to_list(const tlua_call *call, int index, tlua_items *spare) {
+  size_t count = lua_rawlen(call->L, index);
+  tl_data *items = spare->first;
+  spare->first += count;
+  for (size_t i = 0; i < count; i++) {
+    lua_rawgeti(call->L, index, (lua_Integer)i + 1);
+    items[i] = tlua_to_value(call, lua_gettop(call->L), spare);
+    lua_pop(call->L, 1);
   }
-  if (!is_list) qsort(items, count, 2 * sizeof *items, compare_keys);
-  return (tl_data){is_list ? TL_DATA_LIST : TL_DATA_MAP, count, .items = items};
+  return (tl_data){TL_DATA_LIST, count, .items = items};
 }
 
-tl_data tlua_to_value(const tlua_call *call, int index, tl_data **spare) {
+/* The pairs wait at the far end of the spare items, while the tables inside them are read. */
+static tl_data to_map(const tlua_call *call, int index, tlua_items *spare) {
+  lua_State *L = call->L;
+  size_t count = 0;
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1), count++) {
+    tl_data *pair = spare->end -= 2;
+    pair[0] = tlua_to_value(call, lua_gettop(L) - 1, spare);
+    pair[1] = tlua_to_value(call, lua_gettop(L), spare);
+  }
+  tl_data *items = memmove(spare->first, spare->end, 2 * count * sizeof *items);
+  spare->first += 2 * count;
+  spare->end += 2 * count;
+  qsort(items, count, 2 * sizeof *items, compare_keys);
+  return (tl_data){TL_DATA_MAP, count, .items = items};
+}
+
+tl_data tlua_to_value(const tlua_call *call, int index, tlua_items *spare) {
   lua_State *L = call->L;
   tl_data value = {.kind = TL_DATA_NUMBER};
   if (tlua_to_scalar(L, index, &value.number)) return value;
-  if (lua_istable(L, index)) return to_table(call, index, spare);
+  if (lua_istable(L, index))
+    return (lua_rawlen(L, index) && tlua_is_list(L, index) ? to_list : to_map)(call, index, spare);
   if (lua_type(L, index) != LUA_TSTRING) return tl_data_of_tensor(*tlua_to_handle(L, index)->owner);
   value.kind = TL_DATA_TEXT;
   value.text = lua_tolstring(L, index, &value.count);

@@ -96,8 +96,9 @@ static tl_status save(tlua_call *call) {
                              .quality = bounded_option(call, "quality", 1, 100)};
   int metadata = tlua_option(call, "metadata");
   size_t count = tlua_survey_value(call, 2) + (metadata ? tlua_survey_value(call, metadata) : 0);
-  tl_data *items = malloc((count + 1) * sizeof *items), *spare = items;
+  tl_data *items = malloc((count + 1) * sizeof *items);
   if (!items) return tl_set_last_error(TL_NO_MEMORY, "out of memory");
+  tlua_items spare = {items, items + count};
   if (metadata) options.metadata = tlua_to_value(call, metadata, &spare);
   tl_status status = tl_save(r.path, tlua_to_value(call, 2, &spare), &options);
   free(items);

@@ -22,10 +22,7 @@ static tl_status open_stream(int descriptor, const char *mode, gzFile *stream) {
   TL_TRY(tl_need_library(&library));
   int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   if (copy < 0) return tl_invalid("%s", strerror(errno));
-  if ((*stream = zlib.gzdopen(copy, mode))) {
-    zlib.gzbuffer(*stream, BUFFER_BYTES);
-    return TL_OK;
-  }
+  if ((*stream = zlib.gzdopen(copy, mode))) return TL_OK;
   close(copy);
   return tl_fail(TL_NO_MEMORY, "out of memory");
 }
@@ -39,9 +36,10 @@ static tl_status unpack(void *stream, char *bytes, size_t count, size_t *got) {
 }
 
 tl_status tl_gzip_open(const tl_input *file, tl_input *unpacked) {
-  gzFile stream;
+  gzFile stream = NULL;
   lseek(file->descriptor, 0, SEEK_SET);
   TL_TRY(open_stream(file->descriptor, "rb", &stream));
+  zlib.gzbuffer(stream, BUFFER_BYTES);
   *unpacked =
       (tl_input){.size = tl_min(file->size, INT64_MAX / TL_DEFLATE_RATIO) * TL_DEFLATE_RATIO,
                  .is_size_bound = true,
@@ -54,7 +52,7 @@ void tl_gzip_close(tl_input *unpacked) { zlib.gzclose(unpacked->stream); }
 
 tl_status tl_gzip_write(tl_output *output, const tl_stretch *stretches, int count) {
   enum { PART = 1 << 20 };
-  gzFile stream;
+  gzFile stream = NULL;
   TL_TRY(open_stream(fileno(output->file), (char[]){'w', '0' + TL_DEFLATE_LEVEL, 0}, &stream));
   tl_status status = TL_OK;
   for (const tl_stretch *each = stretches; each < stretches + count; each++) {

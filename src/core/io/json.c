@@ -121,6 +121,7 @@ static tl_status print_key(const printer *p, const tl_data *key) {
     return tl_invalid("JSON holds lists and tables with string keys, but the key %" PRId64
                       " is in a table that is neither",
                       key->number.integer);
+  if (memchr(key->text, 0, key->count)) return tl_invalid("a key in JSON cannot have a 0 byte");
   TL_TRY(print_text(p, key));
   put_bytes(p, ": ", p->indent ? 2 : 1);
   return TL_OK;

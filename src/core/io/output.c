@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, WORTH_RESERVING = 1 << 20 };
 
 tl_status tl_output_failure(const tl_output *output) {
   return tl_invalid("cannot write '%.400s': %s", output->path, strerror(errno));
@@ -75,7 +75,9 @@ static int open_descriptor(tl_output *output) {
   if (!find_target(output, &own)) return -1;
   if (own == STDOUT_FILENO) fflush(stdout);
   if (own >= 0) return fcntl(own, F_DUPFD_CLOEXEC, 0);
-  if (stat(output->path, &old)) return errno == ENOENT ? create_temporary(output, 0666) : -1;
+  bool exists = stat(output->path, &old) == 0;
+  output->is_new = !exists && errno == ENOENT;
+  if (!exists) return output->is_new ? create_temporary(output, 0666) : -1;
   if (!S_ISREG(old.st_mode)) return open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
   if (faccessat(AT_FDCWD, output->target, W_OK, AT_EACCESS)) return -1;
   int descriptor = create_temporary(output, 0600);
@@ -86,6 +88,7 @@ static int open_descriptor(tl_output *output) {
 tl_status tl_output_open(const char *path, tl_output *output) {
   output->path = path;
   output->temporary[0] = '\0';
+  output->is_new = false;
   int descriptor = open_descriptor(output);
   if (descriptor < 0) return tl_output_failure(output);
   if ((output->file = fdopen(descriptor, "wb"))) return TL_OK;
@@ -95,7 +98,11 @@ tl_status tl_output_open(const char *path, tl_output *output) {
   return status;
 }
 
+/* Reserving blocks makes a large write faster. But ext4 then no longer puts the data on disk before
+ * a rename, which is what keeps a power cut from taking both the old file and the new. */
 tl_status tl_output_write(tl_output *output, const void *bytes, size_t count) {
+  if (output->is_new && count >= WORTH_RESERVING)
+    fallocate(fileno(output->file), FALLOC_FL_KEEP_SIZE, ftello(output->file), (off_t)count);
   return !count || fwrite(bytes, 1, count, output->file) == count ? TL_OK
                                                                   : tl_output_failure(output);
 }

@@ -11,6 +11,7 @@
 
 typedef struct {
   FILE *file;
+  bool is_new;              /* it replaces nothing */
   const char *path;         /* as the caller gave it, and must keep it */
   char target[PATH_MAX];    /* where its links lead */
   char temporary[PATH_MAX]; /* empty when writing directly */

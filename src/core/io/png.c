@@ -8,19 +8,20 @@
 #include <png.h>
 #include <setjmp.h>
 
-#define FUNCTIONS(f)                                                                             \
-  f(png_create_read_struct) f(png_create_write_struct) f(png_create_info_struct)                 \
-      f(png_destroy_read_struct) f(png_destroy_write_struct) f(png_get_error_ptr)                \
-          f(png_set_read_fn) f(png_set_write_fn) f(png_set_sig_bytes) f(png_sig_cmp)             \
-              f(png_set_keep_unknown_chunks) f(png_read_info) f(png_read_update_info)            \
-                  f(png_read_row) f(png_read_end) f(png_get_image_width) f(png_get_image_height) \
-                      f(png_get_rowbytes) f(png_get_channels) f(png_get_bit_depth)               \
-                          f(png_set_expand) f(png_set_swap) f(png_set_interlace_handling)        \
-                              f(png_set_IHDR) f(png_set_compression_level) f(png_set_filter)     \
-                                  f(png_write_info) f(png_write_row) f(png_write_end)
+#define FUNCTIONS(f)                                                                               \
+  f(png_create_read_struct) f(png_create_write_struct) f(png_create_info_struct)                   \
+      f(png_destroy_read_struct) f(png_destroy_write_struct) f(png_get_error_ptr)                  \
+          f(png_set_read_fn) f(png_set_write_fn) f(png_set_sig_bytes) f(png_sig_cmp)               \
+              f(png_set_keep_unknown_chunks) f(png_read_info) f(png_set_compression_buffer_size)   \
+                  f(png_read_update_info) f(png_read_row) f(png_read_end) f(png_get_image_width)   \
+                      f(png_get_image_height) f(png_get_rowbytes) f(png_get_channels)              \
+                          f(png_get_bit_depth) f(png_set_expand) f(png_set_swap)                   \
+                              f(png_set_interlace_handling) f(png_set_IHDR)                        \
+                                  f(png_set_compression_level) f(png_set_filter) f(png_write_info) \
+                                      f(png_write_row) f(png_write_end)
 #define SYMBOL(function) TL_SYMBOL(libpng, function)
 
-enum { SIGNATURE_BYTES = 8 };
+enum { SIGNATURE_BYTES = 8, BUFFER_BYTES = 64 << 10 };
 
 static struct { FUNCTIONS(TL_POINTER_TO) } libpng;
 
@@ -74,6 +75,7 @@ static tl_status read_header(session *s) {
   libpng.png_set_read_fn(s->png, NULL, on_read);
   libpng.png_set_sig_bytes(s->png, SIGNATURE_BYTES);
   libpng.png_set_keep_unknown_chunks(s->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+  libpng.png_set_compression_buffer_size(s->png, BUFFER_BYTES);
   libpng.png_read_info(s->png, s->info);
   uint32_t rows = libpng.png_get_image_height(s->png, s->info);
   int64_t left = tl_input_left(&s->loading->input);

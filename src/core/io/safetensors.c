@@ -169,8 +169,8 @@ static tl_status describe_array(tl_arena *arena, const tl_tensor *tensor, int64_
                                 tl_data *fields) {
   tl_data *items;
   int64_t begin = *end;
-  TL_TRY(tl_check_unpacked((double)tl_bytes_of(tensor)));
-  *end += (int64_t)tl_bytes_of(tensor);
+  if (__builtin_add_overflow(begin, tl_bytes_of(tensor), end))
+    return tl_invalid("the tensors are too large for one file");
   TL_TRY(tl_arena_table(arena, TL_DATA_MAP, 3, fields, &items));
   items[0] = tl_data_of_text("dtype");
   items[1] = tl_data_of_text(dtype_names[tensor->dtype]);
@@ -185,10 +185,8 @@ static tl_status gather_metadata(tl_saving *saving, tl_data layout, tl_data *met
   size_t count = tl_item_count(given);
   tl_data *items;
   if (!is_text_map(given)) return tl_invalid("the metadata must map strings to strings");
-  for (size_t i = 0; i < count; i += 2)
-    if (tl_data_is_text(&given->items[i], TL_LAYOUT_NAME) ||
-        memchr(given->items[i].text, 0, given->items[i].count))
-      return tl_invalid("a metadata key cannot be %s, or hold a 0 byte", TL_LAYOUT_NAME);
+  if (tl_data_find(given, TL_LAYOUT_NAME))
+    return tl_invalid("the metadata key %s is reserved", TL_LAYOUT_NAME);
   TL_TRY(tl_arena_table(&saving->arena, TL_DATA_MAP, count / 2 + 1, metadata, &items));
   if (count) memcpy(items, given->items, count * sizeof *items);
   items[count] = tl_data_of_text(TL_LAYOUT_NAME);
