@@ -73,8 +73,12 @@ describe("save", function()
   end)
 
   it("refuses a small table that stands for a huge one", function()
-    local value = {}
-    for _ = 1, 60 do value = {value, value} end
+    local value = 1
+    for _ = 1, 4 do
+      local copies = {}
+      for i = 1, 1000 do copies[i] = value end
+      value = copies
+    end
     refused(value, "limit of 10000000 fields")
   end)
 

@@ -2,8 +2,8 @@
 #include "io/json.h"
 #include "base/local.h"
 #include "base/writer.h"
+#include "io/decimal.h"
 #include "io/formats.h"
-#include "io/json_numbers.h"
 #include "io/values.h"
 #include "tensor/scalar.h"
 
@@ -58,13 +58,23 @@ static tl_status print_text(const printer *p, const tl_data *text) {
   return TL_OK;
 }
 
-static tl_status print_number(const printer *p, tl_scalar number, tl_dtype dtype) {
+static tl_status print_number(const printer *p, tl_dtype dtype, const void *element) {
+  tl_scalar number = tl_load_scalar(dtype, element);
   if (number.kind == TL_REAL && !isfinite(number.real))
     return tl_invalid("JSON cannot hold %s; npz and safetensors can",
                       isnan(number.real) ? "NaN" : "an infinity");
-  char text[TL_JSON_NUMBER_BYTES];
-  put_bytes(p, text, tl_json_number(number, dtype, text));
+  char text[TL_DECIMAL_ROOM];
+  const char *end = dtype == TL_BOOL ? stpcpy(text, number.integer ? "true" : "false")
+                                     : tl_print_decimal(text, '.', dtype, element);
+  put_bytes(p, text, (size_t)(end - text));
   return TL_OK;
+}
+
+static tl_status print_scalar(const printer *p, tl_scalar number) {
+  tl_dtype dtype = tl_kind_dtype(number.kind);
+  uint64_t element;
+  tl_store_scalar(dtype, number, &element);
+  return print_number(p, dtype, &element);
 }
 
 static void break_line(const printer *p) {
@@ -89,9 +99,7 @@ static void end_table(const printer *inside, size_t count, char bracket) {
 /* A row stays on one line. */
 static tl_status print_elements(const printer *p, const tl_tensor *packed, int axis,
                                 int64_t *next) {
-  if (axis == packed->ndim)
-    return print_number(p, tl_load_scalar(packed->dtype, tl_element_at(packed, (*next)++)),
-                        packed->dtype);
+  if (axis == packed->ndim) return print_number(p, packed->dtype, tl_element_at(packed, (*next)++));
   printer inside = {p->file, axis + 1 < packed->ndim ? p->indent : 0, p->depth + 1};
   put(p, '[');
   for (int64_t i = 0; i < packed->lengths[axis]; i++) {
@@ -145,7 +153,7 @@ static tl_status print_table(const printer *p, const tl_data *table) {
 
 static tl_status print_value(const printer *p, const tl_data *value) {
   switch (value->kind) {
-  case TL_DATA_NUMBER: return print_number(p, value->number, tl_kind_dtype(value->number.kind));
+  case TL_DATA_NUMBER: return print_scalar(p, value->number);
   case TL_DATA_TEXT: return print_text(p, value);
   case TL_DATA_TENSOR: return print_tensor(p, value->tensor);
   case TL_DATA_NULL: put_bytes(p, "null", 4); return TL_OK;
@@ -155,6 +163,7 @@ static tl_status print_value(const printer *p, const tl_data *value) {
 
 /* A failed write is left for whoever closes the file to report. */
 static tl_status print_all(FILE *file, int indent, const tl_data *value) {
+  tl_need_powers();
   tl_status status = print_value(&(printer){file, indent, 0}, value);
   return ferror(file) ? TL_OK : status;
 }
