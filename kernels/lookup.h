@@ -13,7 +13,8 @@ typedef struct {
 
 /* Counts from 0, and is below the length only for a good position. */
 static inline uint64_t tl_place_of(int64_t position, tl_numbering numbering) {
-  return (uint64_t)position + (uint64_t)(position < 0 ? numbering.wrap : -numbering.origin);
+  uint64_t is_negative = 0 - ((uint64_t)position >> 63), origin = (uint64_t)numbering.origin;
+  return (uint64_t)position - origin + (is_negative & ((uint64_t)numbering.wrap + origin));
 }
 
 /* An axis of a loop. Steps along one with a stride in the table never meet at an element. */

@@ -1,5 +1,6 @@
--- seed, rand and randn: repeatable when seeded, and distributed as they should be.
+-- Random numbers and generators: repeatable when seeded, and distributed as they should be.
 
+local device = require "spec.support.device"
 local expect = require "spec.support.expect"
 local tl = require "tlua"
 
@@ -90,3 +91,128 @@ for _, dtype in ipairs(FLOATS) do
     end)
   end)
 end
+
+local DRAWS = device.is_gpu and 4000 or 60000
+
+-- Each of the values 1, 2 and so on comes up as often as its share says, within five errors.
+local function expect_shares(drawn, shares)
+  local counts = {}
+  for _, value in ipairs(drawn:flatten():totable()) do counts[value] = (counts[value] or 0) + 1 end
+  for value, share in ipairs(shares) do
+    expect.near((counts[value] or 0) / drawn.size, share, 5 * math.sqrt(share * (1 - share) / drawn.size))
+    counts[value] = nil
+  end
+  assert.same({}, counts)
+end
+
+describe("randint", function()
+  it("is uniform, with both ends included", function()
+    expect_shares(tl.randint(-1, 2, DRAWS) + 2, {0.25, 0.25, 0.25, 0.25})
+    expect.tensor(tl.randint(255, 255, {2, 1, dtype = "uint8"}), {{255}, {255}}, "uint8")
+  end)
+
+  it("is uniform over ranges of any width", function()
+    local thirds = {1 / 3, 1 / 3, 1 / 3}
+    for _, third in ipairs {1 << 30, 1 << 31, 1 << 62} do
+      local drawn = tl.randint(-2 * third, third - 1, DRAWS)
+      expect_shares(drawn // third + 3, thirds)
+      expect_shares(drawn % 3 + 1, thirds)
+    end
+    expect_shares((tl.randint(math.mininteger, math.maxinteger, DRAWS) >> 63) + 1, {0.5, 0.5})
+    assert.equal(-1, tl.randint(-3, -1, {100, dtype = "uint64"}):max())
+  end)
+
+  it("refuses an empty range, and ends that do not fit", function()
+    expect.refused(function() return tl.randint(2, 1, 3) end, "2 up to 1")
+    expect.refused(function() return tl.randint(0, 256, {3, dtype = "uint8"}) end, "256")
+    expect.refused(function() return tl.randint(0, 1, {3, dtype = "float32"}) end, "float32")
+    expect.refused(function() return tl.randint(0.5, 1, 3) end, "0.5")
+  end)
+end)
+
+describe("randperm", function()
+  it("has each position once", function()
+    local values = tl.randperm(1000):totable()
+    table.sort(values)
+    assert.same(tl.range(1000):totable(), values)
+    assert.same({0}, tl.randperm(0).shape)
+    assert.equal("uint8", tl.randperm(255, {dtype = "uint8"}).dtype)
+    expect.refused(function() return tl.randperm(256, {dtype = "uint8"}) end, "256")
+    expect.refused(function() return tl.randperm(-1) end, "-1")
+  end)
+
+  it("gives every order as often as any other #cpu", function()
+    local orders = {}
+    for i = 1, 6000 do
+      local order = tl.randperm(3)
+      orders[i] = 2 * order[1] - (order[2] < order[3] and 1 or 0)
+    end
+    expect_shares(tl.tensor(orders), {1 / 6, 1 / 6, 1 / 6, 1 / 6, 1 / 6, 1 / 6})
+  end)
+end)
+
+describe("multinomial", function()
+  it("draws in proportion to each row's weights, of any scale", function()
+    local drawn = tl.tensor {{0, 1e308, 1e308, 0}, {5e-324, 0, 0, 1.5e-323}}:multinomial(DRAWS)
+    expect_shares(drawn[1], {0, 0.5, 0.5, 0})
+    expect_shares(drawn[2], {0.25, 0, 0, 0.75})
+    expect.tensor(tl.tensor {false, true}:multinomial(), {2}, "int64")
+    assert.same({0, 3}, tl.zeros(0, 2):multinomial(3).shape)
+    assert.same({0}, tl.ones(2):multinomial(0).shape)
+  end)
+
+  it("can draw without repeats, each from what is left", function()
+    local drawn = tl.tensor {2, 0, 1, 1}:broadcast_to(DRAWS // 10, 4):multinomial(2, {replace = false})
+    assert.is_false(drawn[":, 1"]:eq(drawn[":, 2"]):any())
+    expect_shares(drawn[":, 1"], {0.5, 0, 0.25, 0.25})
+    expect_shares(drawn[":, 2"], {1 / 3, 0, 1 / 3, 1 / 3})
+  end)
+
+  it("refuses weights that give no chances, and then draws nothing", function()
+    local state = {tl.random_state()}
+    for text, weights in pairs {["-1"] = {1, -1}, nan = {0 / 0, 1}, inf = {1, math.huge},
+      ["above 0"] = {{1, 1}, {0, 0}}, ["{0}"] = {}} do
+      expect.refused(function() return tl.tensor(weights):multinomial(1) end, text)
+    end
+    expect.refused(function() return tl.tensor {1, 0, 1}:multinomial(3, {replace = false}) end,
+      "3 different", "2 weights")
+    assert.same(state, {tl.random_state()})
+  end)
+end)
+
+describe("a generator", function()
+  local function draws(source, place)
+    local options, weights = {device = place}, tl.range(9, {device = place})
+    return {source:rand(3, options):totable(), source:randint(1, 9, 5, options):totable(),
+      source:randint(0, 1 << 50, 3, options):totable(), source:randperm(9, options):totable(),
+      source:multinomial(weights, 5):totable(),
+      source:multinomial(weights, 5, {replace = false}):totable()}
+  end
+
+  it("draws what the same seed gives anywhere, and leaves other streams alone", function()
+    local own = draws(tl.generator(2024), "cpu")
+    assert.same(own, draws(tl.generator(2024), device.name))
+    assert.same({own[1], own[2]}, {tl.rand(3):totable(), tl.randint(1, 9, 5):totable()})
+  end)
+
+  it("goes on from a state that was read as two integers", function()
+    local first = tl.generator(-5)
+    first:randn(7)
+    local state = {first:random_state()}
+    local wanted = draws(first, "cpu")
+    first:seed(state)
+    assert.same(wanted, draws(first, "cpu"))
+    assert.same(wanted, draws(tl.generator(state), "cpu"))
+    tl.seed(table.unpack(state))
+    assert.same(wanted[1], tl.rand(3):totable())
+  end)
+
+  it("differs from every other when it has no seed", function()
+    assert.are_not.equal(tl.generator():random_state(), tl.generator():random_state())
+  end)
+
+  it("must be called with a colon", function()
+    expect.refused(function() return tl.generator(1).rand(3) end, "a generator", "3")
+    expect.refused(function() return tl.generator(1).rand(io.stdout) end, "a generator")
+  end)
+end)

@@ -22,14 +22,20 @@ typedef struct {
 
 /* The positions' axes take the place of the given one. */
 tl_status tl_take(const tl_tensor *tensor, tl_positions positions, int axis, tl_tensor **result);
+/* The same, packed as by tl_map_packed, and the room for that, or 0 if it is not worth packing. */
+tl_status tl_take_packed(const tl_tensor *tensor, tl_positions positions, int axis, tl_room room,
+                         tl_tensor **result);
+size_t tl_room_to_take(const tl_tensor *tensor, const tl_tensor *positions, int axis);
 /* The positions have as many axes as the tensor, and broadcast with it along all the others. */
 tl_status tl_take_along_axis(const tl_tensor *tensor, tl_positions positions, int axis,
                              tl_tensor **result);
 
-/* Where positions repeat, the last in row-major order wins. */
+/* These write where tl_take and tl_take_along_axis read. Where positions repeat, the last in
+ * row-major order wins. */
+tl_status tl_put(const tl_tensor *target, tl_positions positions, tl_operand values, int axis);
 tl_status tl_put_along_axis(const tl_tensor *target, tl_positions positions, tl_operand values,
                             int axis);
-/* These add to what tl_take and tl_take_along_axis would read, in row-major order. */
+/* And these add there, in row-major order. */
 tl_status tl_index_add(const tl_tensor *target, tl_positions positions, tl_operand values,
                        int axis);
 tl_status tl_add_along_axis(const tl_tensor *target, tl_positions positions, tl_operand values,

@@ -1,4 +1,4 @@
-/* Checks Philox4x32-10 on the known-answer vectors of Random123, and that tl_rand draws from it. */
+/* Checks Philox4x32-10 on the known-answer vectors of Random123, and that draws come from it. */
 #include "kernels/formulas/philox.h"
 #include "support.h"
 
@@ -43,10 +43,42 @@ static void rand_takes_the_top_bits_of_each_block(void **state) {
   tl_release(drawn);
 }
 
+/* The reference scales by long multiplication, a word at a time. */
+static uint64_t scaled(const uint32_t *words, int count, unsigned __int128 range) {
+  unsigned __int128 carried = 0;
+  for (int i = 0; i < count; i++) carried = (carried + words[i] * range) >> 32;
+  return (uint64_t)carried;
+}
+
+static void randint_scales_the_bits_to_its_range(void **state) {
+  (void)state;
+  enum { DRAWS = 1001 };
+  static const uint64_t spans[] = {0,          5,         UINT32_MAX - 1, UINT32_MAX, 0x123456789abcd,
+                                   INT64_MAX, UINT64_MAX - 1, UINT64_MAX};
+  for (size_t k = 0; k < COUNT(spans); k++) {
+    int words = spans[k] < UINT32_MAX || spans[k] == UINT64_MAX ? 2 : 4;
+    tl_generator generator = {7, 9};
+    uint64_t values[DRAWS], lowest = (uint64_t)INT64_MIN;
+    tl_tensor *drawn;
+    assert_ok(tl_randint(&generator, INT64_MIN, (int64_t)(lowest + spans[k]),
+                         &(tl_shape){1, {DRAWS}}, (tl_type){TL_INT64, TL_CPU}, &drawn));
+    assert_ok(tl_copy_to(drawn, values));
+    assert_int_equal(generator.counter, 9 + (DRAWS * words + 3) / 4);
+    for (int i = 0; i < DRAWS; i++) {
+      philox_words block = philox((philox_words){9 + i * words / 4, 0, 0, 0}, 7);
+      const uint32_t bits[] = {block.a, block.b, block.c, block.d};
+      assert_int_equal(values[i] - lowest,
+                       scaled(bits + i * words % 4, words, (unsigned __int128)spans[k] + 1));
+    }
+    tl_release(drawn);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(the_published_vectors_come_out),
       TEST(rand_takes_the_top_bits_of_each_block),
+      TEST(randint_scales_the_bits_to_its_range),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

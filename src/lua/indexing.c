@@ -28,6 +28,13 @@ static tl_status read_position(tlua_call *call, int64_t length) {
   return TL_OK;
 }
 
+/* Whether the key is only a tensor of positions along the first axis, which needs no view. */
+static bool key_is_positions(const tlua_call *call, const tl_tensor *tensor) {
+  const tlua_handle *key = tlua_to_handle(call->L, 2);
+  return key && tl_ndim(tensor) > 0 &&
+         tl_dtype_kind(tl_dtype_of(tlua_tensor_of(call, key))) == TL_INTEGER;
+}
+
 /* The key is read after the result's handle is made, as a finalizer could free its tensors. */
 static tl_status read_by_tensors(tlua_call *call) {
   tl_tensor **result = tlua_push_result(call);
@@ -43,7 +50,8 @@ static tl_status read_key(tlua_call *call) {
   const tl_tensor *tensor = tlua_tensor(call, 1);
   int type = lua_type(call->L, 2);
   if (type == LUA_TNUMBER && tl_ndim(tensor) > 0) return read_position(call, tl_lengths(tensor)[0]);
-  if (type == LUA_TUSERDATA) return read_by_tensors(call);
+  if (type == LUA_TUSERDATA)
+    return key_is_positions(call, tensor) ? tlua_push_taken(call, 0) : read_by_tensors(call);
   tlua_selection selection;
   tlua_select(call, 2, tensor, &selection);
   if (selection.has_tensors) return read_by_tensors(call);
@@ -86,9 +94,11 @@ tl_status tlua_assign_key(tlua_call *call) {
   TLUA_TRY(tlua_coerce_source(call, 3));
   tl_operand source = tlua_operand(call, 3);
   const tl_tensor *tensor = tlua_tensor(call, 1);
+  call->results = 0;
+  if (key_is_positions(call, tensor))
+    return tl_put(tensor, (tl_positions){tlua_tensor(call, 2), 1}, source, 0);
   tlua_selection selection;
   tlua_select(call, 2, tensor, &selection);
-  call->results = 0;
   if (selection.has_tensors) return tl_write_index(tensor, &selection.index, source);
   if (selection.is_element && !source.tensor)
     return tl_set(tensor, selection.positions, source.number);

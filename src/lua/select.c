@@ -58,17 +58,28 @@ static tl_positions positions_argument(const tlua_call *call) {
   return (tl_positions){tlua_tensor(call, 2), 1};
 }
 
-static tl_status read_at(tlua_call *call, int default_axis,
-                         tl_status read(const tl_tensor *, tl_positions, int, tl_tensor **)) {
-  int axis;
-  TLUA_TRY(begin(call, 3, default_axis, &axis));
-  tl_tensor **result = tlua_push_result(call);
-  TLUA_TRY(read(tlua_tensor(call, 1), positions_argument(call), axis, result));
-  return tl_ndim(*result) ? TL_OK : tlua_unwrap_result(call);
+tl_status tlua_push_taken(tlua_call *call, int axis) {
+  size_t bytes = tl_room_to_take(tlua_tensor(call, 1), tlua_tensor(call, 2), axis);
+  tl_room room;
+  tl_tensor **result = tlua_push_packed(call, bytes, &room);
+  TLUA_TRY(tl_take_packed(tlua_tensor(call, 1), positions_argument(call), axis, room, result));
+  bool has_axes = tl_ndim(*result);
+  tlua_settle(call, result, room);
+  return has_axes ? TL_OK : tlua_unwrap_result(call);
 }
 
-static tl_status take(tlua_call *call) { return read_at(call, 1, tl_take); }
-static tl_status take_along_axis(tlua_call *call) { return read_at(call, -1, tl_take_along_axis); }
+static tl_status take(tlua_call *call) {
+  int axis;
+  TLUA_TRY(begin(call, 3, 1, &axis));
+  return tlua_push_taken(call, axis);
+}
+
+static tl_status take_along_axis(tlua_call *call) {
+  int axis;
+  TLUA_TRY(begin(call, 3, -1, &axis));
+  tl_tensor **result = tlua_push_result(call);
+  return tl_take_along_axis(tlua_tensor(call, 1), positions_argument(call), axis, result);
+}
 
 static tl_status write_at(tlua_call *call, int default_axis,
                           tl_status write(const tl_tensor *, tl_positions, tl_operand, int)) {

@@ -26,32 +26,59 @@ ALWAYS_INLINE void next_row(tl_walk *walk) {
   }
 }
 
-ALWAYS_INLINE bool locate_as(tl_walk *restrict walk, int64_t *restrict offsets, int64_t count,
-                             int width) {
+/* Steps along one axis, whose offsets are stored `spacing` apart. The result's top bit is set if a
+ * position is bad. */
+ALWAYS_INLINE uint64_t locate_line(const tl_walk *walk, int64_t column, tl_lookup_axis line,
+                                   int64_t *restrict offsets, int64_t spacing, int width) {
   const tl_numbering numbering = walk->numbering;
-  const tl_lookup_axis row = walk->axes[0];
-  uint64_t highest = 0;
-  for (int64_t steps; count > 0; count -= steps, offsets += steps) {
-    int64_t first = walk->along[0], base = walk->table_offset + first * row.table_stride;
-    const char *from =
-        walk->positions + (walk->position_offset + first * row.position_stride) * width;
-    steps = SMALLER(count, row.length - first);
-    if (steps >= SHORT_ROW && row.position_stride == 1) {
-      _Pragma("omp simd reduction(max : highest)") for (int64_t i = 0; i < steps; i++) {
-        uint64_t place = tl_place_of(position_at(from, i, width), numbering);
-        highest = place > highest ? place : highest;
-        offsets[i] = base + i * row.table_stride + (int64_t)place * numbering.stride;
-      }
-    } else {
-      for (int64_t i = 0; i < steps; i++, base += row.table_stride) {
-        uint64_t place = tl_place_of(position_at(from, i * row.position_stride, width), numbering);
-        if (place >= (uint64_t)numbering.length) return false;
-        offsets[i] = base + (int64_t)place * numbering.stride;
-      }
-    }
-    if ((walk->along[0] += steps) == row.length) next_row(walk);
+  const char *restrict from =
+      walk->positions + (walk->position_offset + column * walk->axes[0].position_stride) * width;
+  int64_t base = walk->table_offset + column * walk->axes[0].table_stride;
+  uint64_t signs = 0;
+  for (int64_t i = 0; i < line.length; i++, base += line.table_stride) {
+    uint64_t place = tl_place_of(position_at(from, i * line.position_stride, width), numbering);
+    signs |= place | ((uint64_t)numbering.length - 1 - place);
+    offsets[i * spacing] = base + (int64_t)place * numbering.stride;
   }
-  return highest < (uint64_t)numbering.length;
+  return signs;
+}
+
+/* Whole short rows are taken a column at a time. This ends on the last of them. */
+ALWAYS_INLINE uint64_t locate_rows(tl_walk *walk, int64_t *offsets, int64_t rows, int width) {
+  tl_lookup_axis down = {rows, walk->axes[1].table_stride, walk->axes[1].position_stride};
+  int64_t columns = walk->axes[0].length;
+  uint64_t signs = 0;
+  for (int64_t column = 0; column < columns; column++)
+    signs |= down.position_stride
+                 ? locate_line(walk, column, down, offsets + column, columns, width)
+                 : locate_line(walk, column, (tl_lookup_axis){rows, down.table_stride, 0},
+                               offsets + column, columns, width);
+  walk->along[1] += rows - 1;
+  walk->table_offset += (rows - 1) * down.table_stride;
+  walk->position_offset += (rows - 1) * down.position_stride;
+  return signs;
+}
+
+ALWAYS_INLINE bool locate_as(tl_walk *walk, int64_t *offsets, int64_t count, int width) {
+  const tl_lookup_axis row = walk->axes[0];
+  uint64_t signs = 0;
+  for (int64_t steps; count > 0; count -= steps, offsets += steps) {
+    int64_t first = walk->along[0];
+    steps = SMALLER(count, row.length - first);
+    if (steps < SHORT_ROW && !first && count >= SHORT_ROW * row.length) {
+      int64_t rows = SMALLER(count / row.length, walk->axes[1].length - walk->along[1]);
+      signs |= locate_rows(walk, offsets, rows, width);
+      steps *= rows;
+    } else {
+      tl_lookup_axis line = {steps, row.table_stride, row.position_stride};
+      signs |= row.position_stride == 1
+                   ? locate_line(walk, first, (tl_lookup_axis){steps, row.table_stride, 1}, offsets,
+                                 1, width)
+                   : locate_line(walk, first, line, offsets, 1, width);
+    }
+    if ((walk->along[0] += steps) >= row.length) next_row(walk);
+  }
+  return !(signs >> 63);
 }
 
 static bool locate(tl_walk *walk, int64_t *offsets, int64_t count) {
@@ -71,6 +98,16 @@ ALWAYS_INLINE void read_element(char *table, char *dense, size_t width) {
 
 ALWAYS_INLINE void write_element(char *table, char *dense, size_t width) {
   memcpy(table, dense, width);
+}
+
+/* Threads that all write one value may meet. */
+ALWAYS_INLINE void fill_element(char *table, char *dense, size_t width) {
+  switch (width) {
+  case 1: __atomic_store_n((uint8_t *)table, *(uint8_t *)dense, __ATOMIC_RELAXED); break;
+  case 2: __atomic_store_n((uint16_t *)table, *(uint16_t *)dense, __ATOMIC_RELAXED); break;
+  case 4: __atomic_store_n((uint32_t *)table, *(uint32_t *)dense, __ATOMIC_RELAXED); break;
+  default: __atomic_store_n((uint64_t *)table, *(uint64_t *)dense, __ATOMIC_RELAXED);
+  }
 }
 
 ALWAYS_INLINE void prefetch_run(const tl_runs *runs, int64_t index, int64_t size) {
@@ -104,7 +141,7 @@ ALWAYS_INLINE void copy_solid(tl_runs runs, bool writes) {
   int64_t size = runs.length * runs.width;
   for (int64_t i = 0; i < runs.count; i++) {
     char *table = runs.table + runs.offsets[i], *dense = runs.dense + i * size;
-    prefetch_run(&runs, i + RUNS_AHEAD, size);
+    if (size > 32) prefetch_run(&runs, i + RUNS_AHEAD, size);
     copy_bytes(writes ? table : dense, writes ? dense : table, (size_t)size);
   }
 }
@@ -129,7 +166,13 @@ ALWAYS_INLINE void copy_runs(tl_runs runs, element_step *step, bool writes) {
 }
 
 static void read_runs(const tl_runs *runs) { copy_runs(*runs, read_element, false); }
-static void write_runs(const tl_runs *runs) { copy_runs(*runs, write_element, true); }
+
+static void write_runs(const tl_runs *runs) {
+  if (!runs->dense_stride && runs->length == 1)
+    copy_runs(*runs, fill_element, true);
+  else
+    copy_runs(*runs, write_element, true);
+}
 
 ALWAYS_INLINE void add_runs(tl_runs runs, element_step *add, size_t width) {
   if (!are_solid(&runs) || runs.length < SHORT_ROW) {

@@ -12,6 +12,7 @@ TL_FAMILY_TABLE(tl_select_kernels, tl_selecting)
 enum {
   BATCH = 512,
   BATCH_BYTES = 64 << 10,
+  ROOMY_TABLE = 4 << 20, /* bytes, from which threads that fill it seldom want the same line */
   OWNED_RUN_BYTES = 128 /* from here, it pays for every thread to read every position */
 };
 
@@ -107,6 +108,13 @@ static void do_items(const void *context, tl_turn *turn) {
   } while (tl_take_items(turn));
 }
 
+static void run(const lookup_job *job, int threads, int64_t items) {
+  if (threads > 1)
+    tl_parallel(threads, items, do_items, job);
+  else
+    do_runs(job, 0, job->runs.count, 0);
+}
+
 /* Offsets that are only located count elements, which a width of 1 brings about. */
 static void describe_job(const tl_lookup *lookup, tl_lookup_action action, const tl_tensor *dense,
                          lookup_job *job) {
@@ -124,6 +132,7 @@ static void describe_job(const tl_lookup *lookup, tl_lookup_action action, const
 }
 
 static int threads_for(const lookup_job *job) {
+  if (job->lookup->size <= BATCH) return 1;
   double each = job->action == TL_LOOKUP_CHECK ? 0.1 : 0.5;
   return tl_threads_for((double)job->runs.count *
                         (each + 0.02 * (double)job->runs.length * job->runs.width));
@@ -136,7 +145,7 @@ static tl_status visit(const tl_lookup *lookup, tl_lookup_action action, const t
   describe_job(lookup, action, dense, &job);
   job.interrupt_flag = tl_local.interrupt_flag;
   job.found_bad = &found_bad;
-  tl_parallel(threads_for(&job), job.runs.count, do_items, &job);
+  run(&job, threads_for(&job), job.runs.count);
   *all_good = !found_bad;
   return tl_check_interrupt(job.interrupt_flag);
 }
@@ -156,7 +165,7 @@ static void share_table(lookup_job *job, int threads) {
   job->share = tl_divide_up(span, threads) * job->runs.width;
 }
 
-/* Steps that meet in the table have to be left to one thread. */
+/* Steps that meet in the table are left to one thread, unless they write the same value. */
 static tl_status update(const tl_lookup *lookup, tl_lookup_action action, const tl_tensor *values,
                         const tl_meetings *meetings) {
   (void)meetings;
@@ -167,7 +176,9 @@ static tl_status update(const tl_lookup *lookup, tl_lookup_action action, const 
   const tl_lookup_axis *outer = &lookup->axes[lookup->ndim - 1];
   int threads = threads_for(&job);
   int64_t items = job.runs.count;
-  if (threads > 1 && !lookup->is_distinct) {
+  bool may_meet = action == TL_LOOKUP_WRITE && values->size == 1 && job.runs.length == 1 &&
+                  tl_bytes_of(lookup->table) >= ROOMY_TABLE;
+  if (threads > 1 && !lookup->is_distinct && !may_meet) {
     items = outer->table_stride && lookup->ndim > job.first_axis ? outer->length : 1;
     job.item_runs = job.runs.count / items;
     if (items == 1 && job.runs.length * job.runs.width >= OWNED_RUN_BYTES) {
@@ -175,7 +186,7 @@ static tl_status update(const tl_lookup *lookup, tl_lookup_action action, const 
       items = threads;
     }
   }
-  tl_parallel(threads, items, do_items, &job);
+  run(&job, threads, items);
   return TL_OK;
 }
 

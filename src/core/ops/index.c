@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "ops/checks.h"
 #include "ops/lookup.h"
-#include "ops/recipe.h"
 #include "tensor/geometry.h"
 
 enum { MAX_KEYS = 3 * TL_MAX_AXES + 1, SPARSE_WRITE = 16 };
@@ -217,7 +216,7 @@ static tl_status gather(selection *chosen, tl_tensor **result) {
     return tl_sift(mask->tensor, chosen->view, 0, result);
   tl_plan plan;
   TL_TRY(plan_selection(chosen, &plan));
-  return tl_read_planned(&plan, result);
+  return tl_read_planned(&plan, (tl_room){0}, result);
 }
 
 tl_status tl_read_index(const tl_tensor *tensor, const tl_index *index, tl_tensor **result) {

@@ -1,13 +1,11 @@
 /* Joins a list of tensors along an axis that they have, or along a new one. */
 #include "base/numbers.h"
-#include "base/threads.h"
+#include "cpu/regions.h"
 #include "ops/checks.h"
 #include "ops/create.h"
 #include "ops/layout.h"
 #include "ops/lookup.h"
 #include "ops/region.h"
-
-#include <string.h>
 
 typedef struct {
   const tl_tensor *const *parts;
@@ -62,7 +60,27 @@ static tl_status copy_part(const joining *join, const tl_tensor *part, int64_t s
   return tl_fill_region(join->made, &region, part);
 }
 
+/* The bytes that each part gives in its turn, if all give as few as an element might; otherwise 0. */
+static int strand_width(const joining *join) {
+  const tl_tensor *made = join->made;
+  int64_t length = length_of(join, join->parts[0]);
+  int64_t width = length * tl_strides_of(made)[join->axis] * tl_width(made->dtype);
+  if (width > 8 || width & (width - 1) || tl_device_of(made) != TL_CPU) return 0;
+  for (int64_t i = 0; i < join->count; i++) {
+    const tl_tensor *part = join->parts[i];
+    if (!part->contiguous || !part->storage->data || part->dtype != made->dtype ||
+        length_of(join, part) != length)
+      return 0;
+  }
+  return (int)width;
+}
+
 static tl_status copy_parts(const joining *join) {
+  int width = strand_width(join);
+  if (width) {
+    tl_weave(join->made, join->parts, join->count, width);
+    return TL_OK;
+  }
   int64_t start = 0;
   for (int64_t i = 0; i < join->count; start += length_of(join, join->parts[i++]))
     TL_TRY(copy_part(join, join->parts[i], start));

@@ -8,8 +8,10 @@
 #include "ops/recipe.h"
 #include "ops/transfer.h"
 #include "tensor/geometry.h"
+#include "tensor/scalar.h"
 
 #include <stdio.h>
+#include <string.h>
 
 tl_status tl_check_devices(const tl_tensor *a, const tl_tensor *b) {
   if (a->storage->device == b->storage->device) return TL_OK;
@@ -144,7 +146,8 @@ static tl_status visit(const tl_plan *plan, const tl_lookup *lookup, tl_lookup_a
 
 static tl_status check(const tl_plan *plan, const tl_lookup *lookup) {
   if (lookup->is_checked || lookup->positions->size == 0) return TL_OK;
-  tl_lookup each = *lookup;
+  tl_lookup each;
+  memcpy(&each, lookup, offsetof(tl_lookup, axes));
   clear_axes(&each);
   each.axes[0].length = each.size = lookup->positions->size;
   return visit(plan, &each, TL_LOOKUP_CHECK, NULL);
@@ -159,14 +162,26 @@ static tl_status fill(const tl_plan *plan, tl_lookup_action action, const tl_ten
   return status;
 }
 
-tl_status tl_read_planned(const tl_plan *plan, tl_tensor **result) {
+tl_status tl_read_planned(const tl_plan *plan, tl_room room, tl_tensor **result) {
+  tl_type type = tl_type_beside(plan->table, plan->table->dtype);
+  tl_layout layout;
   tl_tensor *made;
-  TL_TRY(tl_allocate(&plan->shape, tl_type_beside(plan->table, plan->table->dtype), &made));
+  TL_TRY(tl_dense_layout(plan->shape.lengths, plan->shape.ndim, NULL, &layout));
+  TL_TRY(type.device == TL_CPU
+             ? tl_tensor_in(room, layout.lengths, layout.strides, layout.ndim, type.dtype, &made)
+             : tl_tensor_new(&layout, type, &made));
   return tl_hand_over(fill(plan, TL_LOOKUP_READ, made), made, result);
 }
 
 tl_status tl_locate_planned(const tl_plan *plan, const tl_tensor *offsets) {
   return fill(plan, TL_LOOKUP_LOCATE, offsets);
+}
+
+static tl_status hold_number(tl_dtype dtype, tl_scalar number, tl_tensor **held) {
+  TL_TRY(tl_check_scalar(dtype, number));
+  TL_TRY(tl_tensor_in((tl_room){0}, NULL, NULL, 0, dtype, held));
+  tl_store_scalar(dtype, number, tl_element_at(*held, 0));
+  return TL_OK;
 }
 
 tl_status tl_dense_values(const tl_tensor *target, const tl_shape *shape, tl_operand values,
@@ -175,6 +190,8 @@ tl_status tl_dense_values(const tl_tensor *target, const tl_shape *shape, tl_ope
   const tl_tensor *given = values.tensor;
   int64_t size;
   TL_TRY(tl_check_lengths(shape->lengths, shape->ndim, &size));
+  if (!given && target->storage->device == TL_CPU)
+    return hold_number(target->dtype, values.number, dense);
   if (given && !tl_broadcasts_to(given, shape->lengths, shape->ndim))
     return tl_invalid("cannot broadcast %s into %s", tl_shape_text(given).text,
                       tl_list_text(shape->lengths, shape->ndim).text);

@@ -3,6 +3,7 @@
 #define TL_OPS_LOOKUP_H
 
 #include "expr/select.h"
+#include "ops/recipe.h"
 
 /* A lookup as it is being planned. Its axes are those of the result, the outermost first, with
  * strides for the positions as they would lie if they were contiguous. */
@@ -34,7 +35,7 @@ static inline void tl_plan_axis(tl_plan *plan, int64_t length, int64_t table_str
 /* Appends the axes of a shape that the positions broadcast to. */
 void tl_plan_positions(tl_plan *plan, const int64_t *lengths, int ndim);
 
-tl_status tl_read_planned(const tl_plan *plan, tl_tensor **result);
+tl_status tl_read_planned(const tl_plan *plan, tl_room room, tl_tensor **result);
 /* Adds each step's offset to an int64 tensor of the plan's shape. */
 tl_status tl_locate_planned(const tl_plan *plan, const tl_tensor *offsets);
 tl_status tl_update_planned(const tl_plan *plan, tl_lookup_action action, tl_operand values);
@@ -43,6 +44,9 @@ tl_status tl_update_planned(const tl_plan *plan, tl_lookup_action action, tl_ope
  * and either one or as many as the shape has. */
 tl_status tl_dense_values(const tl_tensor *target, const tl_shape *shape, tl_operand values,
                           tl_tensor **dense);
+
+/* The tensor or a copy: stored, contiguous, and not for another thread to change between readings. */
+const tl_tensor *tl_steady_step(tl_recipe *recipe, const tl_tensor *tensor);
 
 /* A vector of the elements where a mask of their shape is true, or if they are NULL of the mask's
  * row-major places, counted from `origin`. */

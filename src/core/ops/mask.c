@@ -3,13 +3,12 @@
 #include "base/numbers.h"
 #include "ops/create.h"
 #include "ops/lookup.h"
-#include "ops/recipe.h"
 
-/* A mask is read twice, so one that another thread could change in between is copied. */
-static const tl_tensor *stored_in_order(tl_recipe *r, const tl_tensor *tensor, bool is_mask) {
+enum { FEW_PLACES = 64 };
+
+const tl_tensor *tl_steady_step(tl_recipe *r, const tl_tensor *tensor) {
   if (!r->status) r->status = tl_eval(tensor);
-  if (r->status || (tensor->contiguous && !(is_mask && tl_is_exposed(tensor->storage))))
-    return tensor;
+  if (r->status || (tensor->contiguous && tensor->storage->tenure != TL_SHARED)) return tensor;
   return tl_keep(r, tl_clone(tensor, tl_next(r))).tensor;
 }
 
@@ -29,8 +28,8 @@ tl_status tl_sift(const tl_tensor *mask, const tl_tensor *elements, int origin,
   tl_recipe recipe = {0}, *r = &recipe;
   tl_scalar total = tl_integer(0);
   tl_count_pass(mask->size);
-  mask = stored_in_order(r, mask, true);
-  if (elements) elements = stored_in_order(r, elements, false);
+  mask = tl_steady_step(r, mask);
+  if (elements) elements = tl_steady_step(r, elements);
   const tl_tensor *ends = new_vector(r, blocks, (tl_type){TL_INT64, type.device});
   if (!r->status) r->status = selector->tally(mask, ends);
   if (!r->status) r->status = tl_fetch(ends, &(int64_t){blocks - 1}, 1, &total);
@@ -41,15 +40,27 @@ tl_status tl_sift(const tl_tensor *mask, const tl_tensor *elements, int origin,
 
 static tl_operand whole(int64_t value) { return tl_number(tl_integer(value)); }
 
+/* A few positions cost less to work out than the steps of a recipe would. */
+static tl_status divide_few(const tl_tensor *places, int64_t inner, int64_t length, int origin,
+                            tl_tensor **result) {
+  TL_TRY(tl_allocate(&(tl_shape){1, {places->size}}, tl_type_beside(places, TL_INT64), result));
+  for (int64_t i = 0; i < places->size; i++)
+    *(int64_t *)tl_element_at(*result, i) =
+        *(const int64_t *)tl_element_at(places, i) / inner % length + origin;
+  return TL_OK;
+}
+
 static tl_status position_along(const tl_tensor *places, const tl_tensor *tensor, int axis,
                                 int origin, tl_tensor **result) {
+  int64_t inner = 1, length = tl_max(tensor->lengths[axis], 1);
+  for (int i = axis + 1; i < tensor->ndim; i++) inner *= tl_max(tensor->lengths[i], 1);
+  if (places->size <= FEW_PLACES && tl_device_of(places) == TL_CPU)
+    return divide_few(places, inner, length, origin, result);
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand position = tl_of(places);
-  int64_t inner = 1;
-  for (int i = axis + 1; i < tensor->ndim; i++) inner *= tl_max(tensor->lengths[i], 1);
   if (inner > 1) position = tl_step2(r, TL_OP_idiv, position, whole(inner));
   if (axis > 0)
-    position = tl_step2(r, TL_OP_mod, position, whole(tl_max(tensor->lengths[axis], 1)));
+    position = tl_step2(r, TL_OP_mod, position, whole(length));
   position = tl_step2(r, TL_OP_add, position, whole(origin));
   if (!r->status) r->status = tl_eval(position.tensor);
   return tl_finish(r, position, result);

@@ -1,40 +1,13 @@
-/* Copies between regions. A small one on the CPU is copied directly, as planning would cost more. */
+/* Copies between regions. On the CPU, those made of solid pieces need no planned loop. */
 #include "ops/region.h"
 #include "base/local.h"
+#include "cpu/regions.h"
 #include "expr/evaluate.h"
-
-#include <string.h>
-
-enum { FEW_PIECES = 64, FEW_BYTES = 32 << 10 };
-
-static void copy_pieces(char *to, const tl_layout *target, const char *from,
-                        const tl_layout *source, int axis, int end, size_t piece, int width) {
-  if (axis == end) {
-    memcpy(to, from, piece);
-    return;
-  }
-  for (int64_t i = 0; i < target->lengths[axis]; i++)
-    copy_pieces(to + i * target->strides[axis] * width, target,
-                from + i * source->strides[axis] * width, source, axis + 1, end, piece, width);
-}
 
 static bool copy_directly(const tl_tensor *made, const tl_layout *to, const tl_tensor *source,
                           const tl_layout *from) {
-  if (!source->storage->data || made->storage->device != TL_CPU || source->dtype != made->dtype)
-    return false;
-  int end = to->ndim, width = tl_width(made->dtype);
-  int64_t piece = 1, pieces = 1;
-  for (; end > 0 && (to->lengths[end - 1] == 1 ||
-                     (to->strides[end - 1] == piece && from->strides[end - 1] == piece));
-       end--)
-    piece *= to->lengths[end - 1];
-  for (int axis = 0; axis < end; axis++) pieces *= to->lengths[axis];
-  if (pieces > FEW_PIECES || pieces * piece * width > FEW_BYTES) return false;
-  if (pieces && piece)
-    copy_pieces(made->storage->data + to->offset * width, to,
-                source->storage->data + from->offset * width, from, 0, end, (size_t)(piece * width),
-                width);
-  return true;
+  return source->storage->data && made->storage->device == TL_CPU && source->dtype == made->dtype &&
+         !tl_is_raised(tl_local.interrupt_flag) && tl_copy_pieces(made, to, source, from);
 }
 
 static tl_status run_copy(const tl_tensor *made, const tl_layout *region, const tl_tensor *source) {

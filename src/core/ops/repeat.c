@@ -5,6 +5,7 @@
 #include "ops/lookup.h"
 #include "ops/recipe.h"
 #include "ops/region.h"
+#include "tensor/geometry.h"
 
 static tl_status scale_length(int64_t *length, int64_t count) {
   if (count < 0) return tl_invalid("a count cannot be negative, got %" PRId64, count);
@@ -15,59 +16,77 @@ static tl_status scale_length(int64_t *length, int64_t count) {
                     count, given);
 }
 
-static int64_t size_from(const int64_t *lengths, int first, int ndim) {
-  int64_t size = 1;
-  for (int axis = first; axis < ndim; axis++) size *= lengths[axis];
-  return size;
+/* The result's axes, each split into one along which the source repeats and one along which it
+ * moves. Those of length 1 are left out. */
+typedef struct {
+  int ndim;
+  int64_t lengths[2 * TL_MAX_AXES], strides[2 * TL_MAX_AXES];
+} pattern;
+
+static void add_axis(pattern *axes, int64_t length, int64_t stride) {
+  axes->lengths[axes->ndim] = length;
+  axes->strides[axes->ndim] = stride;
+  axes->ndim += length != 1;
 }
 
-/* Fills a new tensor with copies of each block of a tensor's row-major elements in turn. */
-static tl_status fill_repeating(const tl_tensor *made, const tl_tensor *tensor, int64_t block) {
-  tl_tensor *rows;
-  TL_TRY(tl_reshape(tensor, &(tl_shape){3, {tensor->size / block, 1, block}}, &rows));
+/* Axes beyond what a layout can hold are stepped along here. */
+static tl_status fill_repeating(const tl_tensor *made, const tl_tensor *tensor, const pattern *axes,
+                                int first, int64_t block, int64_t offset) {
+  if (axes->ndim - first > TL_MAX_AXES) {
+    for (int64_t i = 0; i < axes->lengths[first]; i++)
+      TL_TRY(fill_repeating(made, tensor, axes, first + 1, block * axes->lengths[first] + i,
+                            offset + i * axes->strides[first]));
+    return TL_OK;
+  }
   tl_layout from, to;
-  tl_layout_of(rows, &from);
-  tl_cut(&from, 1, 0, made->size / tensor->size, 0);
-  tl_status status = tl_dense_layout(from.lengths, 3, NULL, &to);
-  if (!status) status = tl_copy_region(made, &to, rows, &from);
-  tl_release(rows);
-  return status;
+  int64_t size = 1;
+  to.ndim = from.ndim = axes->ndim - first;
+  for (int axis = to.ndim - 1; axis >= 0; size *= to.lengths[axis--]) {
+    to.lengths[axis] = from.lengths[axis] = axes->lengths[first + axis];
+    to.strides[axis] = size;
+    from.strides[axis] = axes->strides[first + axis];
+  }
+  to.offset = block * size;
+  from.offset = offset;
+  return tl_copy_region(made, &to, tensor, &from);
 }
 
-static tl_status repeat_blocks(const tl_tensor *tensor, int64_t block, const tl_shape *shape,
-                               tl_tensor **result) {
+static tl_status repeat(const tl_tensor *tensor, const pattern *axes, const tl_shape *shape,
+                        tl_tensor **result) {
   tl_tensor *made;
   TL_TRY(tl_allocate(shape, tl_type_beside(tensor, tensor->dtype), &made));
-  return tl_hand_over(made->size ? fill_repeating(made, tensor, block) : TL_OK, made, result);
+  tl_status status = made->size ? tl_eval(tensor) : TL_OK;
+  if (made->size && !status) status = fill_repeating(made, tensor, axes, 0, 0, tensor->offset);
+  return tl_hand_over(status, made, result);
 }
 
-/* One axis at a time, from the last. Each step at least doubles the size, so all those before the
- * final one cost less than it does. */
 tl_status tl_repeat_whole(const tl_tensor *tensor, const tl_shape *counts, tl_tensor **result) {
   int64_t size;
   TL_TRY(tl_check_lengths(counts->lengths, counts->ndim, &size));
-  tl_shape shape = {.ndim = (int)tl_max(tensor->ndim, counts->ndim)}, tiled = shape;
-  for (int back = 1, axis = shape.ndim - 1; axis >= 0; back++, axis--) {
-    tiled.lengths[axis] = shape.lengths[axis] =
-        back <= tensor->ndim ? tensor->lengths[tensor->ndim - back] : 1;
-    if (back <= counts->ndim)
-      TL_TRY(scale_length(&tiled.lengths[axis], counts->lengths[counts->ndim - back]));
+  tl_shape shape = {.ndim = (int)tl_max(tensor->ndim, counts->ndim)};
+  pattern axes;
+  axes.ndim = 0;
+  for (int axis = 0, back = shape.ndim; back > 0; axis++, back--) {
+    int64_t count = back <= counts->ndim ? counts->lengths[counts->ndim - back] : 1;
+    shape.lengths[axis] = back <= tensor->ndim ? tensor->lengths[tensor->ndim - back] : 1;
+    add_axis(&axes, count, 0);
+    add_axis(&axes, shape.lengths[axis], tl_broadcast_stride(tensor, shape.ndim, axis));
+    TL_TRY(scale_length(&shape.lengths[axis], count));
   }
-  tl_recipe recipe = {0}, *r = &recipe;
-  tl_operand made =
-      tl_keep(r, tl_allocate(&tiled, tl_type_beside(tensor, tensor->dtype), tl_next(r)));
-  if (r->status || made.tensor->size == 0) return tl_finish(r, made, result);
-  int first = 0;
-  while (first < shape.ndim && shape.lengths[first] == tiled.lengths[first]) first++;
-  for (int axis = shape.ndim - 1; axis > first && !r->status; axis--) {
-    if (shape.lengths[axis] == tiled.lengths[axis]) continue;
-    int64_t block = size_from(shape.lengths, axis, shape.ndim);
-    shape.lengths[axis] = tiled.lengths[axis];
-    tensor = tl_keep(r, repeat_blocks(tensor, block, &shape, tl_next(r))).tensor;
+  return repeat(tensor, &axes, &shape, result);
+}
+
+static tl_status repeat_by_count(const tl_tensor *tensor, int64_t count, int axis,
+                                 tl_tensor **result) {
+  tl_shape shape = tl_shape_of(tensor);
+  pattern axes;
+  axes.ndim = 0;
+  for (int i = 0; i < tensor->ndim; i++) {
+    add_axis(&axes, tensor->lengths[i], tl_strides_of(tensor)[i]);
+    if (i == axis) add_axis(&axes, count, 0);
   }
-  if (!r->status)
-    r->status = fill_repeating(made.tensor, tensor, size_from(shape.lengths, first, shape.ndim));
-  return tl_finish(r, made, result);
+  TL_TRY(scale_length(&shape.lengths[axis], count));
+  return repeat(tensor, &axes, &shape, result);
 }
 
 static tl_status add_up(const int64_t *counts, int64_t length, int64_t *total) {
@@ -92,25 +111,29 @@ static void spell_out(const int64_t *counts, int64_t *positions, int64_t total) 
   }
 }
 
+static tl_operand moved(tl_recipe *r, const tl_tensor *tensor, tl_device device) {
+  if (tl_device_of(tensor) == device) return tl_of(tensor);
+  return tl_keep(r, tl_to(tensor, device, tl_next(r)));
+}
+
 /* The host needs the counts to size the result, so it also turns them into positions. */
 static tl_status repeat_by_counts(const tl_tensor *tensor, const tl_tensor *counts, int axis,
                                   tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
   tl_shape shape = tl_shape_of(tensor), listed = {.ndim = 1};
-  tl_operand here = tl_keep(r, tl_to(counts, TL_CPU, tl_next(r)));
-  here = tl_cast_step(r, here, TL_INT64);
-  if (!r->status) here = tl_keep(r, tl_clone(here.tensor, tl_next(r)));
+  tl_operand here = tl_cast_step(r, moved(r, counts, TL_CPU), TL_INT64);
+  here.tensor = tl_steady_step(r, here.tensor);
   if (r->status) return tl_discard(r);
   const int64_t *values = (const int64_t *)tl_element_at(here.tensor, 0);
   r->status = add_up(values, counts->size, listed.lengths);
   shape.lengths[axis] = listed.lengths[0];
   if (r->status) return tl_discard(r);
-  if (tensor->size == 0)
-    return tl_finish(r, tl_keep(r, repeat_blocks(tensor, 1, &shape, tl_next(r))), result);
+  tl_type type = tl_type_beside(tensor, tensor->dtype);
+  if (tensor->size == 0) return tl_finish(r, tl_keep(r, tl_allocate(&shape, type, tl_next(r))), result);
   tl_operand positions = tl_keep(r, tl_allocate(&listed, (tl_type){TL_INT64, TL_CPU}, tl_next(r)));
   if (r->status) return tl_discard(r);
   spell_out(values, (int64_t *)tl_element_at(positions.tensor, 0), listed.lengths[0]);
-  positions = tl_keep(r, tl_to(positions.tensor, tl_device_of(tensor), tl_next(r)));
+  positions = moved(r, positions.tensor, type.device);
   if (!r->status) r->status = tl_take(tensor, (tl_positions){positions.tensor, 0}, axis, result);
   return tl_discard(r);
 }
@@ -127,7 +150,5 @@ tl_status tl_repeat_each(const tl_tensor *tensor, tl_operand counts, int axis, t
                       tensor->lengths[axis], tl_shape_text(list).text);
   if (list && list->size != 1) return repeat_by_counts(tensor, list, axis, result);
   if (list) TL_TRY(tl_item(list, &counts.number));
-  tl_shape shape = tl_shape_of(tensor);
-  TL_TRY(scale_length(&shape.lengths[axis], counts.number.integer));
-  return repeat_blocks(tensor, size_from(tensor->lengths, axis + 1, tensor->ndim), &shape, result);
+  return repeat_by_count(tensor, counts.number.integer, axis, result);
 }

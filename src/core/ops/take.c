@@ -30,17 +30,38 @@ static tl_status plan_along(const tl_tensor *tensor, tl_positions positions, int
                     axis + positions.origin);
 }
 
-tl_status tl_take(const tl_tensor *tensor, tl_positions positions, int axis, tl_tensor **result) {
+size_t tl_room_to_take(const tl_tensor *tensor, const tl_tensor *positions, int axis) {
+  enum { FEW = 256 };
+  if (tensor->storage->device != TL_CPU || positions->size > FEW) return 0;
+  int64_t bytes = tl_width(tensor->dtype);
+  for (int i = 0; i < tensor->ndim; i++) bytes *= i == axis ? 1 : tensor->lengths[i];
+  if (bytes > FEW || bytes * positions->size > FEW) return 0;
+  return sizeof(tl_tensor) + sizeof(tl_storage) + (size_t)(bytes * positions->size) +
+         2 * sizeof(int64_t) * (size_t)(tensor->ndim + positions->ndim);
+}
+
+tl_status tl_take_packed(const tl_tensor *tensor, tl_positions positions, int axis, tl_room room,
+                         tl_tensor **result) {
   tl_plan plan;
   TL_TRY(plan_take(tensor, positions, axis, &plan));
-  return tl_read_planned(&plan, result);
+  return tl_read_planned(&plan, room, result);
+}
+
+tl_status tl_take(const tl_tensor *tensor, tl_positions positions, int axis, tl_tensor **result) {
+  return tl_take_packed(tensor, positions, axis, (tl_room){0}, result);
+}
+
+tl_status tl_put(const tl_tensor *target, tl_positions positions, tl_operand values, int axis) {
+  tl_plan plan;
+  TL_TRY(plan_take(target, positions, axis, &plan));
+  return tl_update_planned(&plan, TL_LOOKUP_WRITE, values);
 }
 
 tl_status tl_take_along_axis(const tl_tensor *tensor, tl_positions positions, int axis,
                              tl_tensor **result) {
   tl_plan plan;
   TL_TRY(plan_along(tensor, positions, axis, &plan));
-  return tl_read_planned(&plan, result);
+  return tl_read_planned(&plan, (tl_room){0}, result);
 }
 
 tl_status tl_put_along_axis(const tl_tensor *target, tl_positions positions, tl_operand values,
