@@ -38,6 +38,15 @@ describe("cumsum and cumprod", function()
     assert.is_true(tl.range(9):broadcast_to {1100, 9}:cumsum() == columns)
   end)
 
+  it("never fall in a long sum of values that are not negative #cpu", function()
+    local i = tl.range(200003)
+    assert.is_true(i:cumsum {include_initial = true}["2:"] == i * (i + 1) // 2)
+    local steps = tl.where((i % 3):eq(0), i:sqrt(), 0):broadcast_to {2, #i}
+    local rises = steps:cumsum(2, {include_initial = true}):diff()
+    assert.is_true(rises:gt(0) == steps:gt(0) and rises:ge(0):all())
+    expect.at_most((rises - steps):abs():max(), 1e-8, "the error")
+  end)
+
   it("refuse an axis that is not there", function()
     expect.refused(function() matrix:cumsum(0) end, "cumsum: axis 0", "counts from 1")
   end)

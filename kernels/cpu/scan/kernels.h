@@ -4,7 +4,14 @@
 
 #include "kernels/rows.h"
 
-enum { TL_SCAN_LINES = 2048 }; /* the most in a patch */
+enum { TL_SCAN_ABREAST = 4 }; /* lines that are best given together */
+
+typedef enum {
+  TL_SCAN_SUM,
+  TL_SCAN_PRODUCT,
+  TL_SCAN_SUM_ALONE, /* writes no output */
+  TL_SCAN_FROM_BASE  /* sums from nothing, and adds the given total to each output */
+} tl_scan_kind;
 
 /* Lines of elements, with their distances in elements. */
 typedef struct {
@@ -14,11 +21,11 @@ typedef struct {
 } tl_scan_patch;
 
 /* There is a uint64 or float64 total for each line, which carries on from patch to patch. */
-typedef void tl_scan_kernel(void *out, const void *in, void *totals, tl_scan_patch patch);
+typedef void tl_scan_kernel(void *out, const void *in, void *totals, tl_scan_patch patch,
+                            tl_scan_kind kind);
 
-/* By the input's dtype, and then for sums and for products. */
 typedef struct {
-  tl_scan_kernel *scan[TL_DTYPE_ROWS][2];
+  tl_scan_kernel *scan[TL_DTYPE_ROWS]; /* by the input's dtype */
 } tl_scan_kernels;
 
 #endif

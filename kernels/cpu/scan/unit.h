@@ -4,7 +4,7 @@
 
 enum { FEWEST_SIDE_BY_SIDE = 8 };
 
-#define COMBINED(total, element) (multiplies ? (total) * (element) : (total) + (element))
+#define COMBINED(total, element) (kind == TL_SCAN_PRODUCT ? (total) * (element) : (total) + (element))
 
 #define NAME(stem) stem##_uint8
 #define INPUT uint8_t
@@ -40,11 +40,11 @@ enum { FEWEST_SIDE_BY_SIDE = 8 };
 #define TABLE(isa) TABLE_OF(isa)
 
 const tl_scan_kernels TABLE(ISA) = {{
-    [TL_ROW_BOOL] = {sum_uint8, product_uint8},
-    [TL_ROW_UINT8] = {sum_uint8, product_uint8},
-    [TL_ROW_INT32] = {sum_int32, product_int32},
-    [TL_ROW_INT64] = {sum_int64, product_int64},
-    [TL_ROW_UINT64] = {sum_int64, product_int64},
-    [TL_ROW_FLOAT32] = {sum_float32, product_float32},
-    [TL_ROW_FLOAT64] = {sum_float64, product_float64},
+    [TL_ROW_BOOL] = run_uint8,
+    [TL_ROW_UINT8] = run_uint8,
+    [TL_ROW_INT32] = run_int32,
+    [TL_ROW_INT64] = run_int64,
+    [TL_ROW_UINT64] = run_int64,
+    [TL_ROW_FLOAT32] = run_float32,
+    [TL_ROW_FLOAT64] = run_float64,
 }};

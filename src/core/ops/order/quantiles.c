@@ -49,7 +49,9 @@ static tl_status pick(const tl_tensor *tensor, tl_axes axes, const int64_t *rank
 /* The quick formula fails if an end is infinite or it overflows, and a weighted sum then serves. */
 static tl_operand or_weighted(tl_recipe *r, tl_operand quick, tl_operand near, tl_operand far,
                               tl_operand share) {
-  tl_operand near_part = tl_step2(r, TL_OP_mul, near, tl_step2(r, TL_OP_sub, tl_constant(1), share));
+  tl_operand rest = share.tensor ? tl_step2(r, TL_OP_sub, tl_constant(1), share)
+                                 : tl_constant(1 - share.number.real);
+  tl_operand near_part = tl_step2(r, TL_OP_mul, near, rest);
   tl_operand weighted = tl_step2(r, TL_OP_add, near_part, tl_step2(r, TL_OP_mul, far, share));
   return tl_step3(r, TL_OP_where, tl_step1(r, TL_OP_isfinite, quick), quick, weighted);
 }
