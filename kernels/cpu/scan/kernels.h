@@ -9,7 +9,7 @@ enum { TL_SCAN_ABREAST = 4 }; /* lines that are best given together */
 typedef enum {
   TL_SCAN_SUM,
   TL_SCAN_PRODUCT,
-  TL_SCAN_SUM_ALONE, /* writes no output */
+  TL_SCAN_SUM_ALONE, /* writes no output; this and the next take steps of 1 */
   TL_SCAN_FROM_BASE  /* sums from nothing, and adds the given total to each output */
 } tl_scan_kind;
 

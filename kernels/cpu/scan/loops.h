@@ -12,43 +12,88 @@ ALWAYS_INLINE void NAME(side_by_side)(OUTPUT *out, const INPUT *in, TOTAL *total
   }
 }
 
-/* Several lines at once, as each step of one has to wait for the last. */
-ALWAYS_INLINE void NAME(abreast)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl_scan_patch patch,
-                                 int count, tl_scan_kind kind) {
-  TOTAL running[TL_SCAN_ABREAST], given[TL_SCAN_ABREAST];
-  UNROLLED for (int line = 0; line < count; line++) {
-    given[line] = totals[line];
-    running[line] = kind == TL_SCAN_FROM_BASE ? (TOTAL)-0.0 : given[line];
+/* One line, from its first-th step on. */
+ALWAYS_INLINE TOTAL NAME(along)(OUTPUT *out, const INPUT *in, TOTAL running, TOTAL base,
+                                int64_t first, int64_t length, int64_t step, tl_scan_kind kind) {
+  for (int64_t i = first * step; i != length * step; i += step) {
+    running = COMBINED(running, (TOTAL)in[i]);
+    if (kind != TL_SCAN_SUM_ALONE)
+      out[i] = (OUTPUT)(kind == TL_SCAN_FROM_BASE ? running + base : running);
   }
-  for (int64_t i = 0; i != patch.length * patch.step; i += patch.step) {
-    UNROLLED for (int line = 0; line < count; line++) {
-      TOTAL total = running[line] = COMBINED(running[line], (TOTAL)in[line * patch.in_next + i]);
-      if (kind == TL_SCAN_FROM_BASE) total += given[line];
-      if (kind != TL_SCAN_SUM_ALONE) out[line * patch.out_next + i] = (OUTPUT)total;
+  return running;
+}
+
+/* Four rows, in squares that are turned so that each row has a lane. The processor cannot guess
+ * that the next four rows follow, so they are fetched meanwhile. */
+ALWAYS_INLINE void NAME(abreast)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl_scan_patch patch,
+                                 tl_scan_kind kind) {
+  FOUR(TOTAL) bases = {totals[0], totals[1], totals[2], totals[3]}, square[4];
+  FOUR(TOTAL) running = kind == TL_SCAN_FROM_BASE ? -(FOUR(TOTAL)){0} : bases;
+  int64_t i = 0;
+  for (; i + 4 <= patch.length; i += 4) {
+    UNROLLED for (size_t byte = 0; byte < 16 * sizeof(OUTPUT); byte += 64) {
+      if (kind != TL_SCAN_FROM_BASE) fetch(in, 4 * (patch.in_next + i) * sizeof(INPUT) + byte);
+      if (kind != TL_SCAN_SUM_ALONE) fetch(out, 4 * (patch.out_next + i) * sizeof(OUTPUT) + byte);
+    }
+    UNROLLED for (int row = 0; row < 4; row++) {
+      const INPUT *from = in + row * patch.in_next + i;
+      square[row] = (FOUR(TOTAL)){(TOTAL)from[0], (TOTAL)from[1], (TOTAL)from[2], (TOTAL)from[3]};
+    }
+    TRANSPOSE(square);
+    UNROLLED for (int step = 0; step < 4; step++) {
+      running = COMBINED(running, square[step]);
+      square[step] = kind == TL_SCAN_FROM_BASE ? running + bases : running;
+    }
+    TRANSPOSE(square);
+    UNROLLED for (int row = 0; row < 4; row++) {
+      FOUR(OUTPUT) results = __builtin_convertvector(square[row], FOUR(OUTPUT));
+      if (kind != TL_SCAN_SUM_ALONE) memcpy(out + row * patch.out_next + i, &results, sizeof results);
     }
   }
-  UNROLLED for (int line = 0; line < count; line++) totals[line] = running[line];
+  ROLLED for (int row = 0; row < 4; row++)
+    totals[row] = NAME(along)(out + row * patch.out_next, in + row * patch.in_next, running[row],
+                              totals[row], i, patch.length, 1, kind);
+}
+
+/* Whole rows with no gaps, of a length that the compiler knows. */
+ALWAYS_INLINE void NAME(sum_short)(OUTPUT *out, const INPUT *in, int64_t rows, int length) {
+  VECTORISED for (int64_t row = 0; row < rows; row++) {
+    TOTAL running = (TOTAL)-0.0;
+    UNROLLED for (int i = 0; i < length; i++) {
+      running += (TOTAL)in[row * length + i];
+      out[row * length + i] = (OUTPUT)running;
+    }
+  }
 }
 
 ALWAYS_INLINE void NAME(scan)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl_scan_patch patch,
                               tl_scan_kind kind) {
-  if (kind <= TL_SCAN_PRODUCT && patch.in_next == 1 && patch.out_next == 1 &&
-      patch.lines >= FEWEST_SIDE_BY_SIDE) {
+  bool are_columns = patch.in_next == 1 && patch.out_next == 1;
+  if (kind <= TL_SCAN_PRODUCT && are_columns && patch.lines >= FEWEST_SIDE_BY_SIDE) {
     NAME(side_by_side)(out, in, totals, patch, kind);
     return;
   }
   int64_t line = 0;
-  for (; line + TL_SCAN_ABREAST <= patch.lines; line += TL_SCAN_ABREAST)
-    NAME(abreast)(out + line * patch.out_next, in + line * patch.in_next, totals + line, patch,
-                  TL_SCAN_ABREAST, kind);
+  for (; IS_FLOAT(TOTAL) && patch.step == 1 && line + 4 <= patch.lines; line += 4)
+    NAME(abreast)(out + line * patch.out_next, in + line * patch.in_next, totals + line, patch, kind);
   for (; line < patch.lines; line++)
-    NAME(abreast)(out + line * patch.out_next, in + line * patch.in_next, totals + line, patch, 1,
-                  kind);
+    totals[line] = NAME(along)(out + line * patch.out_next, in + line * patch.in_next,
+                               kind == TL_SCAN_FROM_BASE ? (TOTAL)-0.0 : totals[line], totals[line],
+                               0, patch.length, kind <= TL_SCAN_PRODUCT ? patch.step : 1, kind);
 }
 
 static void NAME(run)(void *out, const void *in, void *totals, tl_scan_patch patch, tl_scan_kind kind) {
+  bool are_whole = sizeof(INPUT) == sizeof(OUTPUT) && patch.in_next == patch.length &&
+ patch.out_next == patch.length;
   switch (kind) {
-  case TL_SCAN_SUM: NAME(scan)(out, in, totals, patch, TL_SCAN_SUM); break;
+  case TL_SCAN_SUM:
+    if (are_whole && patch.length == 2)
+      NAME(sum_short)(out, in, patch.lines, 2);
+    else if (are_whole && patch.length == 3)
+      NAME(sum_short)(out, in, patch.lines, 3);
+    else
+      NAME(scan)(out, in, totals, patch, TL_SCAN_SUM);
+    break;
   case TL_SCAN_PRODUCT: NAME(scan)(out, in, totals, patch, TL_SCAN_PRODUCT); break;
   case TL_SCAN_SUM_ALONE: NAME(scan)(out, in, totals, patch, TL_SCAN_SUM_ALONE); break;
   case TL_SCAN_FROM_BASE: NAME(scan)(out, in, totals, patch, TL_SCAN_FROM_BASE);

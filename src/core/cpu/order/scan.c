@@ -12,7 +12,7 @@ enum {
   CHUNKED_FROM = 1 << 15,
   CHUNK = 2048 + 136, /* so that neighbours fall in different sets of the cache */
   GROUP = TL_SCAN_ABREAST * CHUNK,
-  GROUPS_IN_CACHE = 4
+  GROUPS_IN_CACHE = 16
 };
 
 typedef union {
