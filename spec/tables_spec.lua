@@ -37,7 +37,8 @@ describe("a text table", function()
     ["tabs"] = "x\ty\tz\n1.5\t-2\t30\n4\t5.25\t6\n",
     ["aligned columns"] = "Three more words\n  x     y   z\n---  ----  --\n1.5 \t-2  30\n  4  5.25   6\n",
     ["bars"] = "x | y | z\n1.5 | -2 | 30\n4 | 5.25 | 6\n",
-    ["semicolons"] = "x;y;z\n1.5;-2;30\n4;5.25;6\n",
+    ["R's header, with commas"] = "x,y,z\n1,1.5,-2,30\n2,4,5.25,6\n",
+    ["semicolons"] = "Measured; by us; today\nx;y;z\n1.5;-2;30\n4;5.25;6\n",
     ["decimal commas"] = "x;y;z\n1,5;\u{2212}2;30\n4;5,25;6\n",
     ["decimal commas and spaces"] = "x y z\n1,5 -2 30\n4 5,25 6\n",
     ["quoted decimal commas"] = 'x,y,z\n"1,5",-2,30\n4,"5,25",6\n',
@@ -53,7 +54,7 @@ describe("a text table", function()
   for form, text in pairs {
     ["commas"] = "1.5,-2,30\n4,5.25,6\n",
     ["a title"] = "My data\n1.5 -2 30\n4 5.25 6\n",
-    ["a remark"] = "# three short words\n1.5 -2 30\n4 5.25 6\n",
+    ["remarks"] = "# three short words\n1.5 -2 30 # one more\n4 5.25 6\n",
     ["trailing delimiters"] = "1,5;-2;30;\n4;5,25;6;\n",
     ["indentation"] = "\t1.5\t-2\t30\n\t4\t5.25\t6\n",
     ["some quotes"] = '"1,5",-2,30\n4,"5,25",6\n',
@@ -94,6 +95,9 @@ describe("a doubtful table", function()
     refuses("1.234;2\n", nil, "line 1, column 1", "decimal=")
     refuses("1,5;2\n3;4.5\n", nil, "line 2, column 2", '"4.5"', "decimal=")
     refuses("price\n1,5\n2,25\n", nil, "line 2", "one number or two")
+    refuses("amount\n1 000\n2 500\n", nil, "line 2", "one number or two")
+    reads("amount\n1 000\n2 500\n", {{1000}, {2500}}, {"amount"}, {delimiter = ";"})
+    refuses("x,y\n1,234.5,6\n2,345.5,7\n", nil, "line 1", "one cell shorter")
     refuses("1,000\n2,500\n", nil, "line 1", "one number or two")
   end)
 
@@ -122,6 +126,7 @@ describe("a doubtful table", function()
   it("is refused for a ragged row or a loose quote", function()
     refuses("1,2,3\n4,5\n6,7,8\n", nil, "line 2", "column 2", "has 3")
     refuses("1,2\r\n\r\n3,4\r\n5,6,7\r\n8,9\r\n", nil, "line 4", "column 3")
+    refuses("a\tb\tc\n1\t\t3\n1\t2\n", nil, "line 1")
     refuses("1\n2\n3,5\n", nil, "line 3")
     refuses('n,a\n1,x\n2,"y\n3,z\n', {columns = "n"}, "line 3, column 2", "quote")
   end)
@@ -151,6 +156,7 @@ describe("a doubtful table", function()
     refuses("1\n", {decimal = ";"}, "decimal")
     refuses("1\n", {skip = -1}, "skip")
     refuses("1\n", {header = 5}, "line 5")
+    refuses("\n\n\n", {header = 2}, "line 2", "empty")
     refuses("1\n", {columns = {0}}, "counting from 1")
   end)
 end)

@@ -1,6 +1,7 @@
 /* Feeds the reader of text tables to libFuzzer. The first two bytes choose the options. In a build
  * by Clang with CFLAGS=-fsanitize=address,undefined,fuzzer-no-link:
- *   clang -fsanitize=address,undefined,fuzzer -Iinclude spec/fuzz/table.c build/libtlua_core.a -lm
+ *   clang -fsanitize=address,undefined,fuzzer -Iinclude spec/fuzz/table.c build/libtlua_core.a \
+ *     -lsleef -lm
  *   ./a.out -max_total_time=60 */
 #include <tlua/tensor.h>
 

@@ -33,7 +33,8 @@ static const char *quoted_end(const char *start, const char *end) {
   const char *at = start;
   while (at < end && *at == '"') {
     at = memchr(at + 1, '"', (size_t)(end - at - 1));
-    if (!at++) return NULL;
+    if (!at) return NULL;
+    at++;
   }
   return at > start ? at : NULL;
 }

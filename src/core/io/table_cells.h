@@ -37,11 +37,11 @@ static inline const char *tl_next_line(const char *at) {
 }
 
 /* Moves from the end of a cell to the next, if only blanks and a delimiter or a line's end lie
- * between. */
+ * between. Where spaces are the delimiter, a lone # starts a remark, which ends the row. */
 static inline bool tl_pass_delimiter(const char **place, char delimiter, bool *ends_row) {
   const char *at = *place;
   if (*at != delimiter || delimiter == ' ') at = tl_skip_blanks(at, delimiter);
-  *ends_row = tl_ends_line(*at);
+  *ends_row = tl_ends_line(*at) || (delimiter == ' ' && at != *place && *at == '#' && at[1] == ' ');
   if (*ends_row)
     at = tl_next_line(at);
   else if (*at == delimiter)

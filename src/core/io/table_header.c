@@ -63,14 +63,15 @@ static bool is_all_names(const search *s, const tl_row *row) {
   return row->names && !row->numbers && row->filled >= tl_min(2, s->reader->width);
 }
 
-static bool has_spaced_comma(const tl_row *row) {
-  return memmem(row->start, (size_t)(row->next - row->start), ", ", 2);
+static bool has_text(const tl_row *row, const char *text) {
+  return memmem(row->start, (size_t)(row->next - row->start), text, strlen(text));
 }
 
-/* Whether its spaces, or its commas, may be those of a sentence. */
+/* Whether its delimiters may be the spaces or the punctuation of a sentence. */
 static bool is_prose(const search *s, const tl_row *row) {
-  if (s->reader->delimiter != ',') return s->reader->delimiter == ' ';
-  return has_spaced_comma(row) && !has_spaced_comma(row + 1);
+  const char spaced[] = {s->reader->delimiter, ' ', 0};
+  if (spaced[0] == ' ') return !has_text(row, "\t");
+  return has_text(row, spaced) && !has_text(row + 1, spaced);
 }
 
 /* Whether it is wholly in quotes, and no value below it is. */
@@ -136,16 +137,27 @@ static bool is_default_header(const search *s) {
          is_numbered(s, s->data + 1, 0);
 }
 
-/* Whether each row is also one number, and one has what only a fraction or a group would. */
+/* Whether every row's first delimiter may be inside a number, as in 1,5 or 1 000. */
+static bool may_split_numbers(const search *s) {
+  const char stops[] = {s->reader->delimiter, '\r', '\n', 0};
+  if (s->reader->options->delimiter || !strchr(", ", stops[0])) return false;
+  for (const tl_row *row = s->data; row < s->end; row++) {
+    size_t first = strcspn(row->start, stops);
+    if (!first || row->start[first] != stops[0] || row->start[first + 1] == ' ') return false;
+    tl_cell both = {.text = row->start,
+                    .length = first + 1 + strcspn(row->start + first + 1, stops)};
+    if (both.length == first + 1 || tl_spell(both, NULL).kind != TL_CELL_NUMBER) return false;
+  }
+  return true;
+}
+
+/* Two columns may be one if there is one name above, or a zero starts the second. */
 static bool may_be_one_column(const search *s) {
-  const tl_table_reader *reader = s->reader;
-  if (reader->delimiter != ',' || reader->options->delimiter || reader->width != 2) return false;
+  if (s->reader->width != 2 || !may_split_numbers(s)) return false;
   bool is_likely = s->data > s->rows && s->data[-1].cells == 1 && !s->data->follows_gap;
   for (const tl_row *row = s->data; row < s->end; row++) {
-    tl_cell line = {.text = row->start, .length = (size_t)(tl_line_end(row->start) - row->start)};
-    if (row->numbers != 2 || tl_spell(line, NULL).kind != TL_CELL_NUMBER) return false;
-    const char *comma = memchr(line.text, ',', line.length);
-    is_likely |= comma[1] == '0' && comma[2] >= '0' && comma[2] <= '9';
+    const char *second = strchr(row->start, s->reader->delimiter) + 1;
+    is_likely |= second[0] == '0' && second[1] >= '0' && second[1] <= '9';
   }
   return is_likely;
 }
@@ -187,7 +199,12 @@ static bool may_be_short_header(const search *s, const tl_row *row) {
 
 static tl_status take_short_header(const search *s, const tl_row *row) {
   s->reader->header_is_short = true;
-  return row->bare && is_prose(s, row) ? header_or_data(s, row) : take_header(s, row);
+  if (!row->bare || s->is_wanted || (!is_prose(s, row) && !may_split_numbers(s)))
+    return take_header(s, row);
+  int64_t line = tl_line_of(s->reader, row->start);
+  return tl_invalid("line %" PRId64 " (%s) is one cell shorter than the rows: pass header=true if "
+                    "their first column labels them, or skip=%" PRId64 " if it is a title",
+                    line, tl_line_text(row->start).text, line);
 }
 
 /* A row above the data that is not of its width. */
@@ -226,9 +243,10 @@ static bool take_comment(const search *s) {
 
 static tl_status start_with_data(const search *s) {
   if (may_be_one_column(s))
-    return tl_invalid("line %" PRId64 " (%s) may be one number or two: pass delimiter=\",\" for "
-                      "two columns, or delimiter=\";\" and decimal= for one",
-                      tl_line_of(s->reader, s->data->start), tl_line_text(s->data->start).text);
+    return tl_invalid("line %" PRId64 " (%s) may be one number or two: pass delimiter=\"%c\" for "
+                      "two columns, or delimiter=\";\" for one",
+                      tl_line_of(s->reader, s->data->start), tl_line_text(s->data->start).text,
+                      s->reader->delimiter);
   TL_TRY(pass_titles(s));
   if (s->is_refused || s->reader->header || take_comment(s)) return TL_OK;
   if (is_default_header(s)) return take_header(s, s->data);

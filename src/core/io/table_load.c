@@ -67,12 +67,15 @@ static tl_status make_columns(tl_table_reader *reader, int64_t count) {
 }
 
 /* A header that is given by its line may be a comment, and may be one short. */
-static void place_given_header(tl_table_reader *reader) {
+static tl_status place_given_header(tl_table_reader *reader) {
   if (*reader->header == '#' && tl_is_comment(reader->header)) reader->header++;
   tl_row row = tl_measure_row(reader, reader->header, reader->delimiter);
+  if (!row.filled)
+    return tl_invalid("line %" PRId64 ", the header, is empty", reader->options->header);
   reader->header_is_short = row.cells == reader->width - 1;
   reader->width = tl_max(reader->width, row.filled);
   if (row.next > reader->body) reader->body = row.next;
+  return TL_OK;
 }
 
 /* With no header to go by, empty cells at the end of the first rows are a column if any row fills
@@ -108,7 +111,7 @@ static tl_status find_layout(tl_table_reader *reader) {
     mark_off_footer(reader); /* now that the delimiter shows which lines are empty */
     TL_TRY(tl_take_sample(reader, &sample));
   }
-  if (reader->header) place_given_header(reader);
+  if (reader->header) TL_TRY(place_given_header(reader));
   int64_t most = tl_max(common_cells(&sample), reader->width);
   TL_TRY(make_columns(reader, most));
   TL_TRY(tl_find_header(reader, &sample));

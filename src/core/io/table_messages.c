@@ -79,11 +79,11 @@ static tl_status refuse_text(const tl_table_reader *reader, const char *row, int
                       "others with columns=",
                       place.text, shown.text, key_text(reader, column).text);
   bool has_digits = strpbrk(shown.text, "0123456789") && shown.text[1] != '#';
-  return tl_invalid("%s: %s is not a plain number: %s%s, or pass text={%s} to get the column as a "
-                    "list%s",
-                    place.text, shown.text, has_digits ? "mend it" : "read it as NaN with missing=",
-                    has_digits ? "" : shown.text, key_text(reader, column).text,
-                    leaving_out(reader, row).text);
+  return tl_invalid("%s: %s is not a plain number%s; %s%s; or pass text={%s} to get the column as "
+                    "a list",
+                    place.text, shown.text, leaving_out(reader, row).text,
+                    has_digits ? "if it is mistyped, mend it" : "if it means NaN, pass missing=",
+                    has_digits ? "" : shown.text, key_text(reader, column).text);
 }
 
 tl_status tl_refuse_cell(const tl_table_reader *reader, const char *row, int64_t column,

@@ -126,7 +126,7 @@ static inline int simple_marks(tl_cell cell) {
 }
 
 tl_spelling tl_spell(tl_cell cell, const char *missing) {
-  int marks = missing ? 0 : simple_marks(cell);
+  int marks = missing || cell.length > LONGEST ? 0 : simple_marks(cell);
   if (marks) return (tl_spelling){TL_CELL_NUMBER, marks, marks == TL_WITH_POINT};
   plain_text plain;
   double value;
