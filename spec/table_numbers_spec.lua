@@ -1,6 +1,8 @@
 -- The numbers of text tables against Lua's own conversions, and tables damaged at random.
 
+local dir = require "pl.dir"
 local expect = require "spec.support.expect"
+local process = require "spec.support.process"
 local text_table = require "spec.support.text_table"
 local tl = require "tlua"
 
@@ -82,10 +84,22 @@ describe("the numbers of a table", function()
     end
   end)
 
-  it("ignore the locale", function()
-    finally(function() os.setlocale("C") end)
-    local _ = os.setlocale("de_DE.UTF-8") or os.setlocale("fr_FR.UTF-8") or os.setlocale("")
-    assert.equal("1.5\n5e-324\n", saved(column {"1.5", "4.9e-324"}))
+  it("ignore a locale with decimal commas", function()
+    local folder = os.tmpname()
+    os.remove(folder)
+    dir.makepath(folder)
+    finally(function() dir.rmtree(folder) end)
+    process.run {"localedef", "-c", folder .. "/comma",
+      stdin = 'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'}
+    local output = expect.output([[
+      if not os.setlocale("comma", "numeric") then return end
+      local path = os.tmpname()
+      io.open(path, "w"):write("1.5\n4.9e-324\n"):close()
+      tl.save(path, tl.load(path, {format = "csv"}), {format = "csv"})
+      io.write(("%.1f "):format(0.5), io.open(path):read("a"))
+      os.remove(path)]], {LOCPATH = folder})
+    if output == "" then return pending("localedef cannot make a locale here") end
+    assert.equal("0,5 1.5\n5e-324", output)
   end)
 end)
 
