@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import machine
 import numpy as np
 import pandas as pd
 
-import machine
 
 SMALL_ROWS = 151
 COLUMNS = 7

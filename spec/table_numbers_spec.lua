@@ -43,16 +43,19 @@ describe("the numbers of a table", function()
   end)
 
   it("stay exact as integers", function()
-    expect.tensor(column({"9007199254740993", "-9223372036854775808", "90071992547409930e-1", "3.0",
-      "1e3", "-0"}, "int64"), {(1 << 53) + 1, math.mininteger, (1 << 53) + 1, 3, 1000, 0}, "int64")
+    expect.tensor(column({"9007199254740993", "90071992547409930e-1"}, "int64") - (1 << 53), {1, 1})
+    expect.tensor(column({"-9223372036854775808", "3.0", "1e3", "-0"}, "int64"),
+      {math.mininteger, 3, 1000, 0}, "int64")
     expect.tensor(column({"18446744073709551615"}, "uint64"), {-1}, "uint64")
     expect.tensor(column({"1", "FALSE", "True"}, "bool"), {true, false, true})
   end)
 
   it("are refused if they do not fit", function()
-    for text, dtype in pairs {["9223372036854775808"] = "int64", ["18446744073709551616"] = "uint64",
+    for text, dtype in pairs {
+      ["9223372036854775808"] = "int64", ["18446744073709551616"] = "uint64",
       ["-1"] = "uint8", ["128"] = "int8", ["1.5"] = "int32", ["NA"] = "int32", ["2"] = "bool",
-      ["1e999"] = "float64", ["1e39"] = "float32", ["70000"] = "float16"} do
+      ["1e999"] = "float64", ["1e39"] = "float32", ["70000"] = "float16",
+    } do
       expect.refused(function() column({"1", text}, dtype) end, "line 2", text, "fit " .. dtype)
     end
   end)
@@ -76,9 +79,10 @@ describe("the numbers of a table", function()
     local words = {}
     for i = 1, COUNT do words[i] = string.pack("i8", math.random(0)) end
     local every_half = tl.range(0, 65535):astype("uint16"):tobytes()
-    for dtype in ("int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64")
-      :gmatch("%S+") do
-      local t = tl.frombytes(dtype:find("float16") and every_half or table.concat(words), {dtype = dtype})
+    for _, dtype in ipairs {"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32",
+      "uint64", "float16", "bfloat16", "float32", "float64"} do
+      local bytes = dtype:find("float16") and every_half or table.concat(words)
+      local t = tl.frombytes(bytes, {dtype = dtype})
       t = tl.where(t:eq(t), t, 0):reshape(-1, 4)
       assert.equal(t:tobytes(), load(saved(t), {dtype = dtype}):tobytes(), dtype)
     end

@@ -35,7 +35,8 @@ describe("a text table", function()
     ["a Markdown fence"] = "```csv\nx,y,z\n1.5,-2,30\n4,5.25,6\n```\n",
     ["NumPy's header"] = "# x,y,z\n1.5e+00,-2.0e+00,3.0E1\n+4,.525D+01,6.\n",
     ["tabs"] = "x\ty\tz\n1.5\t-2\t30\n4\t5.25\t6\n",
-    ["aligned columns"] = "Three more words\n  x     y   z\n---  ----  --\n1.5 \t-2  30\n  4  5.25   6\n",
+    ["aligned columns"] =
+      "Three more words\n  x     y   z\n---  ----  --\n1.5 \t-2  30\n  4  5.25   6\n",
     ["bars"] = "x | y | z\n1.5 | -2 | 30\n4 | 5.25 | 6\n",
     ["R's header, with commas"] = "x,y,z\n1,1.5,-2,30\n2,4,5.25,6\n",
     ["semicolons"] = "Measured; by us; today\nx;y;z\n1.5;-2;30\n4;5.25;6\n",
@@ -242,12 +243,13 @@ describe("saving a table", function()
   end)
 
   it("keeps names as text in a spreadsheet", function()
-    assert.equal('"\'=1+1","\'@a","b"\n1,2,3\n', saved({{1, 2, 3}}, {columns = {"=1+1", "@a", "b"}}))
+    local text = saved({{1, 2, 3}}, {columns = {"=1+1", "@a", "b"}})
+    assert.equal('"\'=1+1","\'@a","b"\n1,2,3\n', text)
   end)
 
   it("gives any names back", function()
-    local names = {"=A1", "+", "-1", "@", "'=", "'a", "", " a ", "2020", "nan", "#", 'a"b', "a,b;c\td",
-      "a\nb", "sep=;", "größe", "Total", " =1"}
+    local names = {"=A1", "+", "-1", "@", "'=", "'a", "", " a ", "2020", "nan", "#", 'a"b',
+      "a,b;c\td", "a\nb", "sep=;", "größe", "Total", " =1"}
     for _, format in ipairs {"csv", "tsv", "txt"} do
       for _, name in ipairs(names) do
         reads(saved({1, 2}, {columns = {name}, format = format}), {{1}, {2}}, {name})

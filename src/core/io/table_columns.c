@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMES_SHOWN = 12 };
-
 static tl_status add_name(tl_strings *names, tl_cell cell) {
   bool is_guarded =
       cell.length && *cell.text == '\'' && tl_needs_apostrophe(cell.text, cell.length);
@@ -54,15 +52,15 @@ static tl_text name_text(const char *name) {
   return tl_cell_text((tl_cell){.text = name, .length = strlen(name)});
 }
 
-static tl_status refuse_name(const tl_table_reader *reader, const char *name) {
-  if (!reader->header)
-    return tl_invalid("no column is named %s, as there is no header", name_text(name).text);
-  char known[NAMES_SHOWN * 64] = "", *end = known;
-  for (int64_t i = 0; i < reader->width && i < NAMES_SHOWN; i++)
+static tl_text known_names(const tl_table_reader *reader) {
+  enum { ROOM = 64 /* for one more name */ };
+  tl_text known = {""};
+  char *end = known.text;
+  int64_t i = 0;
+  for (; i < reader->width && end + ROOM < known.text + sizeof known.text; i++)
     end = stpcpy(stpcpy(end, i ? ", " : ""), name_text(reader->columns[i].name).text);
-  return tl_invalid("no column is named %s; the header, on line %" PRId64 ", has %s%s",
-                    name_text(name).text, tl_line_of(reader, reader->header), known,
-                    reader->width > NAMES_SHOWN ? "..." : "");
+  if (i < reader->width) stpcpy(end, "...");
+  return known;
 }
 
 static tl_status find_column(const tl_table_reader *reader, const tl_strings *index,
@@ -75,10 +73,14 @@ static tl_status find_column(const tl_table_reader *reader, const tl_strings *in
     *column = reader->columns + wanted.position + (wanted.position < 0 ? reader->width : 0);
     return TL_OK;
   }
+  if (!index->bytes)
+    return tl_invalid("no column is named %s, as there is no header", name_text(wanted.name).text);
   const entry key = {.name = wanted.name};
-  const entry *found =
-      index->bytes ? bsearch(&key, index->bytes, (size_t)reader->width, sizeof key, by_name) : NULL;
-  if (!found) return refuse_name(reader, wanted.name);
+  const entry *found = bsearch(&key, index->bytes, (size_t)reader->width, sizeof key, by_name);
+  if (!found)
+    return tl_invalid("no column is named %s; the header, on line %" PRId64 ", has %s",
+                      name_text(wanted.name).text, tl_line_of(reader, reader->header),
+                      known_names(reader).text);
   if (found->column->shares_name)
     return tl_invalid("line %" PRId64 " has several columns named %s: pick one by its position",
                       tl_line_of(reader, reader->header), name_text(wanted.name).text);

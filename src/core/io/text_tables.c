@@ -20,11 +20,11 @@ void tl_free_strings(tl_strings *strings) {
 }
 
 tl_status tl_reserve_strings(tl_strings *strings, size_t more) {
-  if (more <= strings->capacity - strings->length) return TL_OK;
+  if (strings->bytes && more <= strings->capacity - strings->length) return TL_OK;
   tl_strings grown = {NULL, strings->length, strings->length + more};
   grown.capacity = tl_max(tl_max(grown.capacity, 2 * strings->capacity), LEAST_CAPACITY);
   TL_TRY(tl_buffer_new(grown.capacity, &grown.bytes));
-  if (strings->length) memcpy(grown.bytes, strings->bytes, strings->length);
+  if (strings->bytes) memcpy(grown.bytes, strings->bytes, strings->length);
   tl_free_strings(strings);
   *strings = grown;
   return TL_OK;
