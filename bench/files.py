@@ -2,7 +2,8 @@
 
 The peer writes each file, and both then load it and save it under a new name. Files are in the page
 cache, and a time is the fastest of several. Later loads reuse the memory that tlua keeps, so its
-first load in a new process, which also opens any library, has a column of its own.
+first load in a new process, which also opens any library, has a column of its own. Size is that
+of tlua's file, against the peer's.
 """
 
 import argparse
@@ -19,7 +20,6 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 from PIL import Image
-
 from report import figure, table, times
 from run import DEFAULT_PROGRAM
 
@@ -88,7 +88,8 @@ def cases() -> Iterator[tuple[str, Peer, Callable[[], Any]]]:
         return {f"layer.{i}": random.random(size, np.float32) for i in range(count)}
 
     def picture(side: int) -> Any:
-        waves = np.sin(np.arange(side)[:, None, None] / [31, 47, 59] + np.arange(side)[:, None] / 40)
+        places = np.arange(side)
+        waves = np.sin(places[:, None, None] / [31, 47, 59] + places[:, None] / 40)
         return (128 + 100 * waves + random.normal(0, 3, waves.shape)).astype(np.uint8)
 
     def word(number: int) -> str:
@@ -150,7 +151,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 figures = measure(peer, make(), arguments.tlua, Path(folder))
             rows.append([f"{peer.extension}, {name} ({peer.name})", *figures])
-    heads = "File (peer)|First load, ms|Load, ms|Peer, ms|Ratio|Save, ms|Peer, ms|Ratio|Size to peer's"
+    heads = "File (peer)|First load, ms|Load, ms|Peer, ms|Ratio|Save, ms|Peer, ms|Ratio|Size"
     print(table(heads.split("|"), rows))
 
 

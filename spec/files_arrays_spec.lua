@@ -4,7 +4,8 @@ local expect = require "spec.support.expect"
 local files = require "spec.support.files"
 local tl = require "tlua"
 
-local DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64"
+local DTYPES = [[bool int8 int16 int32 int64 uint8 uint16 uint32 uint64
+  float16 bfloat16 float32 float64]]
 
 local folder
 setup(function() folder = files.folder() end)
@@ -43,7 +44,8 @@ describe("every array format", function()
 
   it("saves a transposed view in logical order", function()
     for _, name in ipairs {"a.npz", "a.safetensors"} do
-      expect.tensor(folder:round_trip(name, {w = tl.range(6):reshape(2, 3).T}).w, {{1, 4}, {2, 5}, {3, 6}})
+      expect.tensor(folder:round_trip(name, {w = tl.range(6):reshape(2, 3).T}).w,
+        {{1, 4}, {2, 5}, {3, 6}})
     end
   end)
 
@@ -147,10 +149,13 @@ end)
 
 describe(".safetensors", function()
   local function entry(name, dtype, shape, from, to)
-    return ('"%s":{"dtype":"%s","shape":[%s],"data_offsets":[%d,%d]}'):format(name, dtype, shape, from, to)
+    return ('"%s":{"dtype":"%s","shape":[%s],"data_offsets":[%d,%d]}')
+      :format(name, dtype, shape, from, to)
   end
 
-  local function file(data, ...) return files.safetensors("{" .. table.concat({...}, ",") .. "}", data) end
+  local function file(data, ...)
+    return files.safetensors("{" .. table.concat({...}, ",") .. "}", data)
+  end
 
   it("is written with every array aligned", function()
     local header = '{"__metadata__":{"k":"v"},' .. entry("b", "F32", "", 0, 4) .. ","
@@ -162,8 +167,9 @@ describe(".safetensors", function()
 
   it("is read unaligned and out of order, with flat names and metadata", function()
     local loaded, metadata = folder:load("a.safetensors", file("\5\xC0\x3F" .. ("<d"):pack(0.1),
-      entry("h.0.w", "F64", "1,1", 3, 11), entry("none", "I8", "0", 3, 3), entry("1", "BOOL", "", 0, 1),
-      '"__metadata__":{"format":"pt"}', entry("b", "BF16", "1", 1, 3)))
+      entry("h.0.w", "F64", "1,1", 3, 11), entry("none", "I8", "0", 3, 3),
+      entry("1", "BOOL", "", 0, 1), '"__metadata__":{"format":"pt"}',
+      entry("b", "BF16", "1", 1, 3)))
     files.assert_same({["h.0.w"] = tl.tensor {{0.1}}, none = tl.zeros {0, dtype = "int8"},
       ["1"] = tl.tensor(true), b = tl.tensor {1.5, dtype = "bfloat16"}}, loaded)
     assert.same({format = "pt"}, metadata)
@@ -171,10 +177,12 @@ describe(".safetensors", function()
 
   it("keeps metadata apart from the layout", function()
     local metadata = {A = "1", z = "é\n"}
-    assert.same({{n = 1}, metadata}, {folder:round_trip("a.safetensors", {n = 1}, {metadata = metadata})})
+    assert.same({{n = 1}, metadata},
+      {folder:round_trip("a.safetensors", {n = 1}, {metadata = metadata})})
     assert.equal(1, select("#", folder:round_trip("a.safetensors", {n = 1})))
     for _, wrong in ipairs {{n = 1}, {"a"}, "a", {__tlua__ = "a"}} do
-      expect.refused(function() tl.save(folder / "a.safetensors", {}, {metadata = wrong}) end, "metadata")
+      expect.refused(function() tl.save(folder / "a.safetensors", {}, {metadata = wrong}) end,
+        "metadata")
     end
   end)
 

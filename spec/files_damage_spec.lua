@@ -8,11 +8,13 @@ local tl = require "tlua"
 
 local SEED = tonumber(os.getenv("TLUA_SEED")) or 1
 local ROUNDS = 300 * (tonumber(os.getenv("TLUA_ROUNDS")) or 1)
-local PIECES = {"", "\0", "\255", "\255\255\255\127", "9", "99999999999", "-", ",", '"', "'", "[", "}"}
+local PIECES = {"", "\0", "\255", "\255\255\255\127", "9", "9999999999",
+  "-", ",", '"', "'", "[", "}"}
 
 local function mutated(bytes)
   local at = math.random(#bytes)
-  local piece = math.random(2) == 1 and PIECES[math.random(#PIECES)] or string.char(math.random(0, 255))
+  local piece = math.random(2) == 1 and PIECES[math.random(#PIECES)]
+    or string.char(math.random(0, 255))
   return bytes:sub(1, at - 1) .. piece .. bytes:sub(at + (math.random(4) == 1 and 1 or #piece))
 end
 
@@ -39,7 +41,7 @@ describe("a damaged file", function()
     for name, bytes in pairs(samples(folder)) do
       assert.is_true(loads(name, bytes), name)
       for length = 0, #bytes - 1 do
-        if loads(name, bytes:sub(1, length)) then error(("%s loads from %d bytes"):format(name, length)) end
+        assert(not loads(name, bytes:sub(1, length)), name .. " loads when cut to " .. length)
       end
     end
   end)

@@ -32,7 +32,8 @@ describe("PNG", function()
   end)
 
   it("undoes interlacing", function()
-    expect.tensor(load {"\1", "\2", "\3\4", width = 2, height = 2, colour = 0, interlace = 1}, {{1, 2}, {3, 4}})
+    expect.tensor(load {"\1", "\2", "\3\4", width = 2, height = 2, colour = 0, interlace = 1},
+      {{1, 2}, {3, 4}})
   end)
 
   it("saves each depth and number of channels, from any view", function()
@@ -50,7 +51,8 @@ describe("PNG", function()
     expect.refused(function() folder:load("a.png", good:sub(1, -5)) end, "cut short")
     expect.refused(function() folder:load("a.png", (good:gsub("IDATx", "IDATy"))) end, "bad PNG")
     expect.refused(function() load {"\1", width = 1, height = 2, colour = 0} end, "bad PNG")
-    expect.refused(function() load {"\1", width = 30000, height = 30000, colour = 0} end, "30000 rows")
+    expect.refused(function() load {"\1", width = 30000, height = 30000, colour = 0} end,
+      "30000 rows")
   end)
 end)
 
@@ -59,7 +61,8 @@ describe("JPEG", function()
   local function blocks(values)
     local small = tl.tensor(values, {dtype = "uint8"})
     local rows, columns = table.unpack(small.shape)
-    return small:reshape(rows, 1, columns, 1):broadcast_to(rows, 8, columns, 8):reshape(8 * rows, -1)
+    return small:reshape(rows, 1, columns, 1):broadcast_to(rows, 8, columns, 8)
+      :reshape(8 * rows, -1)
   end
 
   it("keeps grey and colour, and is smaller at a lower quality", function()
@@ -74,12 +77,13 @@ describe("JPEG", function()
   it("turns a photograph upright", function()
     local stored = folder:save("a.jpg", blocks {{1, 2, 3}, {4, 5, 6}}, {quality = 100})
     for orientation, upright in ipairs {
-      {{1, 2, 3}, {4, 5, 6}}, {{3, 2, 1}, {6, 5, 4}}, {{6, 5, 4}, {3, 2, 1}}, {{4, 5, 6}, {1, 2, 3}},
-      {{1, 4}, {2, 5}, {3, 6}}, {{4, 1}, {5, 2}, {6, 3}}, {{6, 3}, {5, 2}, {4, 1}}, {{3, 6}, {2, 5}, {1, 4}},
-      {{1, 2, 3}, {4, 5, 6}},
+      {{1, 2, 3}, {4, 5, 6}}, {{3, 2, 1}, {6, 5, 4}}, {{6, 5, 4}, {3, 2, 1}},
+      {{4, 5, 6}, {1, 2, 3}}, {{1, 4}, {2, 5}, {3, 6}}, {{4, 1}, {5, 2}, {6, 3}},
+      {{6, 3}, {5, 2}, {4, 1}}, {{3, 6}, {2, 5}, {1, 4}}, {{1, 2, 3}, {4, 5, 6}},
     } do
       for order in ("<>"):gmatch(".") do
-        files.assert_same(blocks(upright), folder:load("a.jpg", files.oriented(stored, orientation, order)))
+        files.assert_same(blocks(upright),
+          folder:load("a.jpg", files.oriented(stored, orientation, order)))
       end
     end
   end)
@@ -103,7 +107,8 @@ describe("saving an image", function()
           "{" .. table.concat(shape, ", ") .. "}")
       end
     end
-    expect.refused(function() tl.save(folder / "b.jpg", tl.zeros {1, 1, 4, dtype = "uint8"}) end, "1 or 3")
+    expect.refused(function() tl.save(folder / "b.jpg", tl.zeros {1, 1, 4, dtype = "uint8"}) end,
+      "1 or 3")
     assert.not_matches("b%.", folder:list())
   end)
 end)

@@ -13,7 +13,8 @@ describe("loading JSON", function()
 
   it("gives Lua values, past a BOM and CRLF", function()
     files.assert_same({a = {1, 1.0, -2e3, true, {}}, ["Ġ"] = "\0😀\n", ["1"] = {}},
-      load('\xEF\xBB\xBF{"a": [1, 1.0, -2e3, true, []],\r\n"\\u0120": "\\u0000\\ud83d\\ude00\\n", "1": {}}\r\n'))
+      load('\xEF\xBB\xBF{"a": [1, 1.0, -2e3, true, []],\r\n'
+        .. '"\\u0120": "\\u0000\\ud83d\\ude00\\n", "1": {}}\r\n'))
   end)
 
   it("gives nil for null, or what the option says", function()
@@ -59,14 +60,17 @@ describe("saving JSON", function()
   end)
 
   it("indents on request, with a row to a line", function()
-    assert.equal('{\n "m": [\n  [1,2]\n ],\n "n": {}\n}\n', text({m = tl.tensor {{1, 2}}, n = {}}, {indent = 1}))
+    assert.equal('{\n "m": [\n  [1,2]\n ],\n "n": {}\n}\n',
+      text({m = tl.tensor {{1, 2}}, n = {}}, {indent = 1}))
   end)
 
   it("writes every float so that it reads back the same", function()
     math.randomseed(1)
     local values = {}
     for exponent = -40, 70 do
-      table.move({2.0 ^ exponent, 2.0 ^ exponent * (1 - 2 ^ -53), 2.0 ^ exponent * (1 - 2 ^ -24)}, 1, 3, #values + 1, values)
+      for _, gap in ipairs {0, 2 ^ -53, 2 ^ -24} do
+        values[#values + 1] = (1 - gap) * 2 ^ exponent
+      end
       for _ = 1, 40 do values[#values + 1] = (math.random() - 0.5) * 2 ^ exponent end
     end
     files.assert_same(values, folder:round_trip("a.json", values))

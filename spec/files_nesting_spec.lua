@@ -26,19 +26,24 @@ for _, extension in ipairs {"npz", "safetensors"} do
       local t, long = tl.range(2), ("é"):rep(40000)
       for _, value in ipairs {
         files.checkpoint(), {}, {{}, {{}}}, t, 1, 1.0, false, "", "\0", nested(100), {t, t},
-        {0 / 0, -0.0, -math.huge, 5e-324}, {math.mininteger, math.maxinteger}, {true, false}, {1, true},
+        {0 / 0, -0.0, -math.huge, 5e-324}, {math.mininteger, math.maxinteger},
+        {true, false}, {1, true},
         {[1] = t, ["1"] = t + 1, ["1~1"] = t + 2}, {[1] = 1, [3] = 3, [-1] = 0}, {1, 2, n = 2},
-        {a = {b = t}, ["a.b"] = t + 1, ["a/b"] = t + 2}, {[""] = t}, {[""] = {[""] = t, a = t}, a = 1},
+        {a = {b = t}, ["a.b"] = t + 1, ["a/b"] = t + 2},
+        {[""] = t}, {[""] = {[""] = t, a = t}, a = 1},
         {__tlua__ = t}, {__metadata__ = t}, {["a.npy"] = t, a = t + 1}, {["a\0b"] = t, a_b = t + 1},
-        {["a\1"] = t}, {["../a/"] = t}, {table = {"tensor"}, tensor = "w"}, {[long] = t, [long .. "x"] = t + 1},
+        {["a\1"] = t}, {["../a/"] = t}, {table = {"tensor"}, tensor = "w"},
+        {[long] = t, [long .. "x"] = t + 1},
       } do
         files.assert_same(value, folder:round_trip(name, value))
       end
     end)
 
     it("names each array after its path", function()
-      tl.save(folder / name, {layers = {{w = tl.eye(1)}}, step = 3, losses = {0.5, 1.0}, title = "x"})
-      files.assert_same({["layers.1.w"] = tl.eye(1), step = tl.tensor(3), losses = tl.tensor {0.5, 1}},
+      tl.save(folder / name,
+        {layers = {{w = tl.eye(1)}}, step = 3, losses = {0.5, 1.0}, title = "x"})
+      files.assert_same(
+        {["layers.1.w"] = tl.eye(1), step = tl.tensor(3), losses = tl.tensor {0.5, 1}},
         tl.load(folder / name, {flat = true}))
     end)
 

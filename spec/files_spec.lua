@@ -57,7 +57,7 @@ describe("load", function()
   it("names the file and the reason", function()
     expect.refused(function() tl.load(folder / "a.npy") end, "load:", "a.npy", "No such file")
     expect.refused(function() tl.load(folder.path, {format = "npy"}) end, "Is a directory")
-    expect.refused(function() tl.load("/dev/null", {format = "npy"}) end, "neither a file nor a pipe")
+    expect.refused(function() tl.load("/dev/null", {format = "npy"}) end, "neither a file")
     expect.refused(function() folder:load("a.json", "") end, "the file is empty")
     expect.refused(function() tl.load("a.npy\0.json") end, "0 byte")
   end)
@@ -124,7 +124,8 @@ describe("save", function()
 
   it("keeps a file's permissions, and gives a new one the umask's", function()
     local result = shell([[umask 027; "$1" -e "$2"; stat -c %a "$3"; chmod 604 "$3"
-      "$1" -e "$2"; stat -c %a "$3"]], ("tl.save(%q, 1)"):format(folder / "a.json"), folder / "a.json")
+      "$1" -e "$2"; stat -c %a "$3"]],
+      ("tl.save(%q, 1)"):format(folder / "a.json"), folder / "a.json")
     assert.equal("640\n604\n", result.stdout)
   end)
 

@@ -1,4 +1,5 @@
--- Times loading a file and saving it again, for files.py: tlua files.lua SOURCE TARGET SECONDS FLAGS
+-- Times loading a file and saving it again, for files.py.
+-- usage: tlua files.lua SOURCE TARGET SECONDS FLAGS
 -- Prints the seconds of the first load, and of the fastest load and save. FLAGS may hold the
 -- words "compress" and "replace".
 

@@ -1,5 +1,5 @@
--- What the specs of files share: a scratch folder, an exact comparison, and files built byte by byte
--- from each format's definition.
+-- What the specs of files share: a scratch folder, an exact comparison, and files built byte by
+-- byte from each format's definition.
 
 local process = require "spec.support.process"
 local tl = require "tlua"
@@ -83,7 +83,8 @@ function files.zip(members)
     end
   end
   return body .. directory
-    .. "PK\6\6" .. ("<I8I2I2I4I4I8I8I8I8"):pack(44, 45, 45, 0, 0, #members, #members, #directory, #body)
+    .. "PK\6\6" .. ("<I8I2I2I4I4I8I8I8I8"):pack(44, 45, 45, 0, 0,
+      #members, #members, #directory, #body)
     .. "PK\6\7" .. ("<I4I8I4"):pack(0, #body + #directory, 1)
     .. "PK\5\6" .. ("<I2I2I2I2I4I4I2"):pack(0, 0, 0xFFFF, 0xFFFF, IN_EXTRA, IN_EXTRA, 0)
 end
@@ -94,7 +95,8 @@ local function zlib(bytes)
     low = (low + bytes:byte(i)) % 65521
     high = (high + low) % 65521
   end
-  return "\x78\1\1" .. ("<I2I2"):pack(#bytes, ~#bytes & 0xFFFF) .. bytes .. (">I2I2"):pack(high, low)
+  return "\x78\1\1" .. ("<I2I2"):pack(#bytes, ~#bytes & 0xFFFF) .. bytes
+    .. (">I2I2"):pack(high, low)
 end
 
 --- Takes {rows..., width =, height =, depth =, colour =, interlace =, PLTE =, tRNS =}.
@@ -113,13 +115,17 @@ end
 function files.oriented(jpeg, orientation, order)
   local tiff = (order == "<" and "II" or "MM") .. (order .. "I2I4I2 I2I2I4I4 I2I2I4I2I2 I4"):pack(
     42, 8, 2, 0x100, 4, 1, 16, 0x112, 3, 1, orientation, 0, 0)
-  return jpeg:sub(1, 2) .. "\xFF\xE1" .. (">I2"):pack(#tiff + 8) .. "Exif\0\0" .. tiff .. jpeg:sub(3)
+  return jpeg:sub(1, 2) .. "\xFF\xE1" .. (">I2"):pack(#tiff + 8) .. "Exif\0\0" .. tiff
+    .. jpeg:sub(3)
 end
 
 --- What the files in spec/fixtures/ hold. Neither they nor this may ever change.
 function files.checkpoint()
   return {
-    layers = {{w = tl.range(6):reshape(2, 3):astype("float32"), b = tl.tensor {0.5, dtype = "bfloat16"}}, {}},
+    layers = {
+      {w = tl.range(6):reshape(2, 3):astype("float32"), b = tl.tensor {0.5, dtype = "bfloat16"}},
+      {},
+    },
     ["layers.1"] = {w = tl.tensor(true)},
     step = 12, rate = 3.0, best = math.huge, is_done = false, name = "é", state = "\xFF\0",
     losses = {0.5, 0.25}, mixed = {1, 2.0, "three"}, [0] = "zero", ["0"] = tl.zeros(0, 2),

@@ -1,9 +1,9 @@
 return [[
 tl.save(path, data, [options])
-Writes a tensor or nested table in the format of the path's extension, replacing the file only once the new one is whole.
-local path = os.tmpname(); tl.save(path, {w = tl.eye(2), step = 3}, {format = "safetensors"}); os.remove(path)
+Writes a tensor or nested table in the path's format; a failure leaves the old file whole.
+tl.save("/dev/stdout", {mean = tl.range(3), runs = 2}, {format = "json", indent = 2})
 
-tl.load(path, [options]) -> any, any
-Reads npy, npz, safetensors, json, idx, png, jpeg, csv, tsv or txt; any metadata or column names come second.
-local path = os.tmpname(); tl.save(path, tl.eye(2), {format = "npy"}); print(tl.load(path, {format = "npy"})); os.remove(path)
+tl.load(path, [options]) -> any, any, any
+Reads npy, npz, safetensors, json, idx, png, jpeg, csv, tsv or txt; then any metadata or names.
+local p, o = os.tmpname(), {format = "npy"}; tl.save(p, {1}, o); print(tl.load(p, o)); os.remove(p)
 ]]
