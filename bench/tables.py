@@ -16,7 +16,6 @@ import machine
 import numpy as np
 import pandas as pd
 
-
 SMALL_ROWS = 151
 COLUMNS = 7
 SECONDS = 0.15
