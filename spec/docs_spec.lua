@@ -67,7 +67,7 @@ end
 local function faults_of(page)
   local examples, faults = examples_of(page), {}
   local result = process.run {process.tlua, "-", stdin = script_of(examples)}
-  local outputs = stringx.split(result.stdout, END_OF_BLOCK)
+  local outputs = stringx.split(result.stdout .. "\n", END_OF_BLOCK)
   for index, example in ipairs(examples) do
     if not outputs[index + 1] then
       faults[#faults + 1] = ("the block at line %d did not finish"):format(example.line)

@@ -32,6 +32,9 @@ typedef struct {
   int arity;        /* 1 to TL_MAX_OPERANDS */
   tl_op_form forms[TL_DTYPE_COUNT];
   void *context;
+  /* NULL, or for tl.grad a Lua expression for each operand's gradient, with semicolons between, of
+   * a, b, c, the result y and its gradient g. That of mul is "g * b; g * a". */
+  const char *derivative;
 } tl_op_definition;
 
 enum { TL_MAX_HOST_OPS = 128 };

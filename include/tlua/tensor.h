@@ -123,7 +123,8 @@ tl_shape tl_shape_of(const tl_tensor *tensor);
 tl_dtype tl_dtype_of(const tl_tensor *tensor);
 tl_device tl_device_of(const tl_tensor *tensor);
 bool tl_is_readonly(const tl_tensor *tensor);
-bool tl_is_contiguous(const tl_tensor *tensor); /* row-major, with no gaps */
+bool tl_is_contiguous(const tl_tensor *tensor);  /* row-major, with no gaps */
+bool tl_shares_storage(const tl_tensor *tensor); /* with a view, a pending op or a host */
 
 /* An argument that may be a tensor or a number. A number, and a tensor marked weak, take the dtype
  * of the tensors beside them unless they are of a higher kind, and their device too. */
@@ -242,6 +243,7 @@ const tl_op *tl_op_named(const char *name); /* NULL if there is none */
 const tl_op *tl_op_at(int index);           /* NULL past the last */
 const char *tl_op_name(const tl_op *op);
 const char *tl_op_help(const tl_op *op);
+const char *tl_op_derivative(const tl_op *op); /* as in tl_op_definition; empty if it has none */
 int tl_op_arity(const tl_op *op);
 
 /* Applies an op to tl_op_arity operands, broadcast together. A result that is large or on a GPU
@@ -377,6 +379,7 @@ tl_work tl_counters(void);
 #include <tlua/extend.h>
 #include <tlua/files.h>
 #include <tlua/linalg.h>
+#include <tlua/nn.h>
 #include <tlua/order.h>
 #include <tlua/products.h>
 #include <tlua/random.h>

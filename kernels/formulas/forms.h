@@ -30,10 +30,10 @@
 #endif
 #define EXPAND_ROW(...) DISPATCH(__VA_ARGS__)
 #if ELEMENT_IS_FLOAT
-#define OP(name, arity, rule, cost, integers, floats, help) \
+#define OP(name, arity, rule, cost, integers, floats, ...) \
   EXPAND_ROW(name, arity, rule, cost, FORM_##floats)
 #else
-#define OP(name, arity, rule, cost, integers, floats, help) \
+#define OP(name, arity, rule, cost, integers, floats, ...) \
   EXPAND_ROW(name, arity, rule, cost, FORM_##integers)
 #endif
 

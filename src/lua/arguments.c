@@ -25,7 +25,9 @@ tlua_text tlua_describe(const tlua_call *call, int index) {
     snprintf(value.text, sizeof value.text, "nil");
   else
     snprintf(value.text, sizeof value.text, "a %s",
-             tlua_to_handle(L, index) ? "tensor" : lua_typename(L, type));
+             tlua_to_handle(L, index)   ? "tensor"
+             : tlua_to_traced(L, index) ? TLUA_TRACED
+                                        : lua_typename(L, type));
   if (type == LUA_TNUMBER || type == LUA_TBOOLEAN) lua_pop(L, 1);
   return value;
 }

@@ -11,6 +11,8 @@ typedef struct {
   char text[TL_MAX_AXES * 22 + 32];
 } tlua_text;
 
+#define TLUA_TRACED "value that tl.grad is tracing (detach it)"
+
 tlua_text tlua_describe(const tlua_call *call, int index); /* a value, for a message */
 tlua_text tlua_list_text(const int64_t *values, int count);
 

@@ -4,10 +4,26 @@
 #include "collector.h"
 #include "ctrl_c.h"
 #include "tables.h"
+#include "trace.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+static int call_function(lua_State *L);
+
+void tlua_push_blame(lua_State *L) {
+  int level = 1;
+  lua_Debug frame;
+  for (bool is_inside = false; lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "Sf", &frame);
+    lua_CFunction function = lua_tocfunction(L, -1);
+    lua_pop(L, 1);
+    is_inside = function ? is_inside : strncmp(frame.source, "=tlua ", strlen("=tlua ")) == 0;
+    if (!is_inside && function != call_function && function != tlua_index) break;
+  }
+  luaL_where(L, level);
+}
 
 void tlua_refuse(const tlua_call *call, const char *format, ...) {
   char message[1200];
@@ -17,9 +33,7 @@ void tlua_refuse(const tlua_call *call, const char *format, ...) {
   va_end(arguments);
   const char *name = call->op ? tl_op_name(call->op) : call->function->name;
   bool in_place = call->op && call->function->receiver == TLUA_WRITES;
-  luaL_where(call->L, 1);
-  bool is_guarded = call->state->budget || call->state->interrupt_flag;
-  if (is_guarded && !lua_rawlen(call->L, -1)) luaL_where(call->L, 2);
+  tlua_push_blame(call->L);
   lua_pushfstring(call->L, "%s%s%s: %s", lua_tostring(call->L, -1), name, in_place ? "_" : "",
                   message);
   lua_error(call->L);
@@ -115,6 +129,7 @@ __attribute__((noinline)) static int run_guarded(lua_State *L, tlua_state *state
 
 static int run(lua_State *L, const tlua_task *task) {
   if (task->state->needs_guard) return run_guarded(L, task->state);
+  if (task->state->traces && tlua_has_traced_argument(L)) return tlua_run_traced(L, task);
   tlua_call call;
   int count = lua_gettop(L);
   call.L = L;

@@ -76,6 +76,9 @@ void tlua_push_iterator(tlua_call *call, const tlua_function *function, int own)
 /* Runs a function on the running closure's arguments, and returns how many results it left. */
 int tlua_dispatch(lua_State *L, const tlua_function *function);
 
+/* Pushes the place of the script's call, past the frames of the binding and its embedded parts. */
+void tlua_push_blame(lua_State *L);
+
 /* Raises an error that names the function. */
 __attribute__((noreturn, cold, format(printf, 2, 3))) void tlua_refuse(const tlua_call *call,
                                                                        const char *format, ...);
@@ -88,7 +91,8 @@ extern const tlua_function tlua_create_functions[], tlua_convert_functions[], tl
     tlua_write_functions[], tlua_reduce_functions[], tlua_iterate_functions[],
     tlua_control_functions[], tlua_select_functions[], tlua_arrange_functions[],
     tlua_random_functions[], tlua_order_functions[], tlua_product_functions[],
-    tlua_linalg_functions[], tlua_file_functions[], tlua_display_functions[], tlua_properties[];
+    tlua_linalg_functions[], tlua_file_functions[], tlua_display_functions[], tlua_nn_functions[],
+    tlua_mpi_functions[], tlua_properties[];
 
 typedef struct {
   const char *event;

@@ -1,6 +1,7 @@
 /* Loads the embedded parts. Scripts reach only those that modules.def makes public. */
 #include "embedded.h"
 #include "module.h"
+#include "trace.h"
 
 #include <tlua/lua.h>
 
@@ -42,9 +43,22 @@ static int list_ops(lua_State *L) {
     lua_setfield(L, -2, "arity");
     lua_pushstring(L, tl_op_help(op));
     lua_setfield(L, -2, "help");
+    lua_pushstring(L, tl_op_derivative(op));
+    lua_setfield(L, -2, "derivative");
     lua_setfield(L, -2, tl_op_name(op));
   }
   return 1;
+}
+
+/* Takes a function's name, a format and its arguments, and blames the script's line. */
+static int refuse(lua_State *L) {
+  luaL_checkstring(L, 2);
+  lua_getfield(L, 2, "format");
+  lua_insert(L, 2);
+  lua_call(L, lua_gettop(L) - 2, 1);
+  tlua_push_blame(L);
+  lua_pushfstring(L, "%s%s: %s", lua_tostring(L, -1), luaL_checkstring(L, 1), lua_tostring(L, 2));
+  return lua_error(L);
 }
 
 /* What they need of the binding, and cannot get from its module. */
@@ -52,6 +66,8 @@ static void push_native(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, list_ops);
   lua_setfield(L, -2, "ops");
+  lua_pushcfunction(L, refuse);
+  lua_setfield(L, -2, "refuse");
   tlua_push_kept(L, TLUA_METHODS);
   lua_setfield(L, -2, "members");
   lua_newtable(L);
@@ -64,10 +80,14 @@ static void push_native(lua_State *L) {
 
 static const struct {
   const char *name;
-  void (*push)(lua_State *L);
-} c_parts[] = {{"lib.native", push_native},
-               {"lib.terminal", tlua_push_terminal_part},
-               {"lib.plot.native", tlua_push_plot_part}};
+  void (*push)(lua_State *L); /* NULL if it is a table of the functions */
+  const tlua_function *functions;
+} c_parts[] = {{"lib.native", push_native, NULL},
+               {"lib.terminal", tlua_push_terminal_part, NULL},
+               {"lib.plot.native", tlua_push_plot_part, NULL},
+               {"lib.trace_native", NULL, tlua_trace_functions},
+               {"lib.nn_native", NULL, tlua_nn_functions},
+               {"lib.mpi_native", NULL, tlua_mpi_functions}};
 
 static void run_module(lua_State *L, const char *name) {
   int index = 0;
@@ -85,7 +105,10 @@ static void run_module(lua_State *L, const char *name) {
 static void make_part(lua_State *L, const char *name) {
   for (size_t index = 0; index < sizeof c_parts / sizeof *c_parts; index++) {
     if (strcmp(name, c_parts[index].name) != 0) continue;
-    c_parts[index].push(L);
+    if (c_parts[index].push)
+      c_parts[index].push(L);
+    else
+      tlua_push_functions(L, c_parts[index].functions);
     return;
   }
   run_module(L, name);

@@ -50,6 +50,7 @@ tl_tensor *tl_lua_test(lua_State *L, int index) {
 tl_tensor *tl_lua_check(lua_State *L, int index) {
   tl_tensor *tensor = tl_lua_test(L, index);
   if (!tensor && tlua_to_handle(L, index)) luaL_argerror(L, index, "the tensor has been freed");
+  if (tlua_to_traced(L, index)) luaL_argerror(L, index, "got a " TLUA_TRACED);
   if (!tensor) luaL_typeerror(L, index, "tensor");
   return tensor;
 }

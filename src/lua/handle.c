@@ -4,7 +4,7 @@
 
 enum { BLOCK_SLOTS = 512, LARGEST_VIEW = 320 };
 
-const char tlua_handle_tag;
+const char tlua_handle_tag = 1, tlua_traced_tag = 2;
 
 typedef struct {
   tlua_handle handle;
@@ -105,6 +105,7 @@ void tlua_free_handle(tlua_handle *handle) {
 int tlua_finalize_handle(lua_State *L) {
   tlua_state *state = lua_touserdata(L, lua_upvalueindex(1));
   tlua_handle *handle = tlua_to_handle(L, 1);
+  if (!handle) handle = tlua_to_traced(L, 1);
   if (!handle || handle->owner == &no_tensor || state->closed) return 0;
   tlua_free_handle(handle);
   if (has_no_slot(handle)) return 0; /* only the debug library can call this on such a one */

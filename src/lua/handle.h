@@ -13,14 +13,20 @@ typedef struct {
   tl_tensor **owner; /* the start of a slot, unless the tensor is packed */
 } tlua_handle;
 
-extern const char tlua_handle_tag;
+extern const char tlua_handle_tag, tlua_traced_tag;
 
-/* NULL if the value is not a tensor. */
-static inline tlua_handle *tlua_to_handle(lua_State *L, int index) {
+static inline tlua_handle *tlua_tagged(lua_State *L, int index, const char *tag) {
   tlua_handle *handle = lua_touserdata(L, index);
-  bool is_ours =
-      handle && lua_rawlen(L, index) >= sizeof *handle && handle->tag == &tlua_handle_tag;
-  return is_ours ? handle : NULL;
+  return handle && lua_rawlen(L, index) >= sizeof *handle && handle->tag == tag ? handle : NULL;
+}
+
+/* NULL if the value is not a tensor. One that tl.grad is tracing does not count: see trace.h. */
+static inline tlua_handle *tlua_to_handle(lua_State *L, int index) {
+  return tlua_tagged(L, index, &tlua_handle_tag);
+}
+
+static inline tlua_handle *tlua_to_traced(lua_State *L, int index) {
+  return tlua_tagged(L, index, &tlua_traced_tag);
 }
 
 bool tlua_holds_packed(const tlua_handle *handle);

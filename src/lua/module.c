@@ -6,6 +6,7 @@
 #include "embedded.h"
 #include "exchange.h"
 #include "handle.h"
+#include "trace.h"
 
 #include <tlua/lua.h>
 
@@ -38,14 +39,23 @@ static void add_function(lua_State *L, const tlua_function *function, const tl_o
 }
 
 static void add_functions(lua_State *L) {
-  static const tlua_function *const lists[] = {tlua_create_functions,  tlua_convert_functions,
-                                               tlua_view_functions,    tlua_write_functions,
-                                               tlua_reduce_functions,  tlua_elementwise_functions,
-                                               tlua_iterate_functions, tlua_control_functions,
-                                               tlua_select_functions,  tlua_arrange_functions,
-                                               tlua_random_functions,  tlua_order_functions,
-                                               tlua_product_functions, tlua_file_functions,
-                                               tlua_display_functions, NULL};
+  static const tlua_function *const lists[] = {tlua_create_functions,
+                                               tlua_convert_functions,
+                                               tlua_view_functions,
+                                               tlua_write_functions,
+                                               tlua_reduce_functions,
+                                               tlua_elementwise_functions,
+                                               tlua_iterate_functions,
+                                               tlua_control_functions,
+                                               tlua_select_functions,
+                                               tlua_arrange_functions,
+                                               tlua_random_functions,
+                                               tlua_order_functions,
+                                               tlua_product_functions,
+                                               tlua_file_functions,
+                                               tlua_display_functions,
+                                               tlua_grad_functions,
+                                               NULL};
   for (int list = 0; lists[list]; list++) {
     for (const tlua_function *function = lists[list]; function->name; function++) {
       lua_pushstring(L, function->name);
@@ -144,6 +154,21 @@ static void push_table_of(lua_State *L, const tlua_function *function) {
     push_closure(L, function, NULL);
     lua_setfield(L, -2, function->name);
   }
+}
+
+static int make_table_of(lua_State *L) {
+  const tlua_function *functions = lua_touserdata(L, 1);
+  lua_settop(L, 0);
+  tlua_push_state(L);
+  lua_getiuservalue(L, STATE, TLUA_HANDLE_METATABLE);
+  push_table_of(L, functions);
+  return 1;
+}
+
+void tlua_push_functions(lua_State *L, const tlua_function *functions) {
+  lua_pushcfunction(L, make_table_of);
+  lua_pushlightuserdata(L, (void *)functions);
+  lua_call(L, 1, 1);
 }
 
 static void add_cuda_type(lua_State *L, const char *name, const tlua_function *methods, int kind) {

@@ -13,6 +13,9 @@ tlua_state *tlua_find_state(lua_State *L);
 /* Pushes one of the state's user values. */
 void tlua_push_kept(lua_State *L, int which);
 
+/* Pushes a table of closures, for a list that ends with a row that has no name. */
+void tlua_push_functions(lua_State *L, const tlua_function *functions);
+
 /* Adds the ops that hosts have registered since it last did. */
 void tlua_add_new_ops(lua_State *L);
 

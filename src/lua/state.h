@@ -27,6 +27,7 @@ struct tlua_state {
   size_t handles;            /* not yet finalized; one with room to spare counts as several */
   size_t finalized;          /* so far, counted the same way */
   bool closed;
+  int traces;        /* the calls of tl.grad whose function is running */
   uint64_t deferred; /* pending results made so far */
   tlua_pacing pacing;
   tl_generator generator;

@@ -15,8 +15,8 @@ _Static_assert(TL_OP_COUNT + TL_MAX_HOST_OPS <= UINT8_MAX + 1,
 _Atomic int tl_op_count = TL_OP_COUNT;
 
 tl_op tl_ops[TL_OP_COUNT + TL_MAX_HOST_OPS] = {
-#define OP(name, arity, rule, cost, integers, floats, help) \
-  {#name, help, arity, TL_RULE_##rule, TL_COST_##cost, ON_BITS_##floats, NULL},
+#define OP(name, arity, rule, cost, integers, floats, derivative, help) \
+  {#name, help, derivative, arity, TL_RULE_##rule, TL_COST_##cost, ON_BITS_##floats, NULL},
 #include "kernels/ops/all.def"
 #undef OP
 };
@@ -43,4 +43,5 @@ const tl_op *tl_op_named(const char *name) {
 
 const char *tl_op_name(const tl_op *op) { return op->name; }
 const char *tl_op_help(const tl_op *op) { return op->help; }
+const char *tl_op_derivative(const tl_op *op) { return op->derivative; }
 int tl_op_arity(const tl_op *op) { return op->arity; }

@@ -6,7 +6,7 @@
 #include "tensor/tensor.h"
 
 struct tl_op {
-  const char *name, *help;
+  const char *name, *help, *derivative;
   uint8_t arity, rule, cost;
   bool on_bits; /* its float formula holds for the 16-bit floats as they are */
   const tl_op_definition *definition; /* of a host's op */

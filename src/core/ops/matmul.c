@@ -2,6 +2,7 @@
 #include "ops/matmul.h"
 #include "base/local.h"
 #include "base/numbers.h"
+#include "expr/node.h"
 #include "ops/transfer.h"
 #include "tensor/geometry.h"
 
@@ -22,8 +23,32 @@ static tl_dtype multiplied_in(tl_dtype dtype, tl_device device) {
   return tl_width(dtype) < 4 ? TL_INT32 : dtype;
 }
 
+/* The tensor that a pending, plain copy would be made from, if that is laid out as the copy is. */
+static const tl_tensor *original_of(const tl_tensor *tensor) {
+  const tl_node *node = tl_node_of(tensor);
+  const tl_tensor *source = node && !node->call.op ? node->call.arguments[0].tensor : NULL;
+  if (!source || tl_is_revoked(tensor) || source->dtype != tensor->dtype ||
+      !tl_same_shape(source, node->whole))
+    return NULL;
+  for (int axis = 0; axis < source->ndim; axis++)
+    if (source->lengths[axis] > 1 &&
+        tl_strides_of(source)[axis] != tl_strides_of(node->whole)[axis])
+      return NULL;
+  return source;
+}
+
+static const tl_tensor *through_copy(tl_recipe *recipe, const tl_tensor *tensor) {
+  const tl_tensor *source = original_of(tensor);
+  if (!source) return tensor;
+  tl_layout layout;
+  tl_layout_of(tensor, &layout);
+  layout.offset += source->offset;
+  return tl_keep(recipe, tl_view(source, &layout, tl_next(recipe))).tensor;
+}
+
 const tl_tensor *tl_factor_step(tl_recipe *recipe, const tl_tensor *tensor, tl_dtype dtype) {
   tensor = tl_cast_step(recipe, tl_of(tensor), multiplied_in(dtype, tl_device_of(tensor))).tensor;
+  if (!recipe->status) tensor = through_copy(recipe, tensor);
   if (!recipe->status) recipe->status = tl_eval(tensor);
   return tensor;
 }

@@ -8,7 +8,8 @@
 /* Checks that the two are on one device, and gives the dtype of their product. */
 tl_status tl_product_dtype(const tl_tensor *a, const tl_tensor *b, tl_dtype *dtype);
 
-/* The tensor, stored, in the dtype that its device multiplies in for such a product. */
+/* The tensor, stored, in the dtype that its device multiplies in for such a product. A pending
+ * plain copy, as tl.grad makes of what it keeps, is read from its original and stays unmade. */
 const tl_tensor *tl_factor_step(tl_recipe *recipe, const tl_tensor *tensor, tl_dtype dtype);
 
 /* The axes that a product is repeated over, with each tensor's strides along them. */

@@ -59,7 +59,8 @@ static void move_text(const char **text, char **room) {
 
 /* In one allocation, with its text. */
 static const tl_op_definition *copy_of(const tl_op_definition *given) {
-  size_t bytes = sizeof *given + bytes_of(given->name) + bytes_of(given->help);
+  size_t bytes =
+      sizeof *given + bytes_of(given->name) + bytes_of(given->help) + bytes_of(given->derivative);
   for (int dtype = 0; dtype < TL_DTYPE_COUNT; dtype++) bytes += bytes_of(given->forms[dtype].cuda);
   tl_op_definition *copy = malloc(bytes);
   if (!copy) return NULL;
@@ -67,6 +68,7 @@ static const tl_op_definition *copy_of(const tl_op_definition *given) {
   *copy = *given;
   move_text(&copy->name, &room);
   move_text(&copy->help, &room);
+  move_text(&copy->derivative, &room);
   for (int dtype = 0; dtype < TL_DTYPE_COUNT; dtype++) move_text(&copy->forms[dtype].cuda, &room);
   return copy;
 }
@@ -78,6 +80,7 @@ static tl_status add(const tl_op_definition *given, const tl_op **op) {
   int opcode = tl_op_count;
   tl_ops[opcode] = (tl_op){own->name,
                            own->help ? own->help : "An op of the host's.",
+                           own->derivative ? own->derivative : "",
                            (uint8_t)own->arity,
                            TL_RULE_HOST,
                            TL_COST_COSTLY,

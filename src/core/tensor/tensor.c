@@ -33,6 +33,11 @@ tl_dtype tl_dtype_of(const tl_tensor *tensor) { return tensor->dtype; }
 bool tl_is_readonly(const tl_tensor *tensor) { return tensor->readonly; }
 bool tl_is_contiguous(const tl_tensor *tensor) { return tensor->contiguous; }
 
+bool tl_shares_storage(const tl_tensor *tensor) {
+  return tl_has_known_address(tensor->storage) || tensor->storage->references > 1 ||
+         tensor->references > 1 + (tensor->storage->tenure == TL_PACKED);
+}
+
 tl_device tl_device_of(const tl_tensor *tensor) { return tensor->storage->device; }
 
 tl_shape tl_shape_of(const tl_tensor *tensor) {

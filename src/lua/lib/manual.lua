@@ -5,7 +5,7 @@
 
 local GROUPS = [[
 Properties Create Random Convert Views Write Select Arrange Reduce Order Products Linalg
-Iterate Files Display Control CUDA Elementwise]]
+Learning Iterate Files Display Control CUDA Elementwise]]
 
 ---@type [string, string, string?][] each group's name and entries, and its module if it is one
 local manual = {}

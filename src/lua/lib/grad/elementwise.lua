@@ -1,0 +1,98 @@
+-- Makes each op's rule from the derivatives in its row, the first time that it is needed.
+
+local native = require "lib.native"
+local rules = require "lib.grad.rules"
+local shapes = require "lib.grad.shapes"
+local tl = require "tlua"
+local trace = require "lib.grad.trace"
+
+--- What a formula may name. Its operands may be Lua numbers, and its conditions then booleans.
+local scope = setmetatable({pi = math.pi}, {__index = tl})
+
+---@param condition any
+---@param a any
+---@param b any
+---@return any
+function scope.where(condition, a, b)
+  if type(condition) == "boolean" then return condition and a or b end
+  return tl.where(condition, a, b)
+end
+
+---@param base any
+---@param exponent any
+---@return any
+function scope.pow(base, exponent) return exponent == 1 and base or base ^ exponent end
+
+--- A function of y, a, b and c that makes a pull, which keeps only those that it names.
+---@param name string
+---@param formula string
+---@return function
+local function compile(name, formula)
+  local source = ("local y, a, b, c = ... return function(g) return %s end"):format(formula)
+  local make, problem = load(source, "=tlua derivative", "t", scope)
+  return make or trace.refuse(name, "cannot read its derivative: %s", problem)
+end
+
+--- Tables and integers become floats beside the result, as they were to the op.
+---@param operand any
+---@param y any
+---@return any
+local function as_float(operand, y)
+  if type(operand) == "boolean" then return operand and 1 or 0 end
+  if type(operand) == "table" then return tl.tensor(operand, {dtype = y.dtype, device = y.device}) end
+  local is_whole = type(operand) == "userdata" and not trace.FLOATS[trace.plain(operand).dtype]
+  return is_whole and operand:astype(y.dtype) or operand
+end
+
+---@param name string
+---@param derivative string
+---@return Rule
+local function rule_of(name, derivative)
+  local makers = {}
+  for formula in derivative:gmatch("[^;]+") do makers[#makers + 1] = compile(name, formula) end
+  if #makers == 1 then makers[2] = compile(name, "0") end -- Lua passes -a its operand twice
+  return function(y, a, b, c)
+    if name ~= "where" then a = as_float(a, y) end
+    b, c = as_float(b, y), as_float(c, y)
+    return makers[1] and makers[1](y, a, b, c), makers[2] and makers[2](y, a, b, c),
+      makers[3] and makers[3](y, a, b, c)
+  end
+end
+
+---@type table<string, Handler>
+local handlers = {}
+
+---@param name string
+---@return Handler
+local function plain_handler(name)
+  local rule = rule_of(name, native.ops()[name].derivative)
+  local traits = {name = name, elementwise = true}
+  return function(fn, ...) return trace.apply(fn, rule, traits, ...) end
+end
+
+local clip, gelu = plain_handler("clip"), plain_handler("gelu")
+
+--- These two stand for other ops, by their options.
+function handlers.clip(fn, ...)
+  rules.on_values(fn, ...)
+  local options, t, low, high = shapes.options(...), ...
+  local function bound(given, named)
+    if type(given) == "table" and #given == 0 then return named end
+    return given or named
+  end
+  low, high = bound(low, options.min), bound(high, options.max)
+  if low and high then return clip(fn, t, low, high) end
+  return low and tl.maximum(t, low) or high and tl.minimum(t, high) or tl.positive(t)
+end
+
+function handlers.gelu(fn, t, ...)
+  if shapes.options(...).approximate == "tanh" then return tl.gelu_tanh(t) end
+  return gelu(fn, t, ...)
+end
+
+---@param name string
+---@return Handler
+return function(name)
+  handlers[name] = handlers[name] or plain_handler(name)
+  return handlers[name]
+end

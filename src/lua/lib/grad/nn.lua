@@ -1,0 +1,1 @@
+-- The derivatives of what tlua.nn does in C.
