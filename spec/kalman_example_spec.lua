@@ -9,7 +9,8 @@ local function variance_after(steps)
     position, shared = position + 0.2 * shared + 0.01 * velocity, shared + 0.1 * velocity
     velocity = velocity + 1e-4
     local total = position + 4
-    position, shared, velocity = 4 * position / total, 4 * shared / total, velocity - shared ^ 2 / total
+    velocity = velocity - shared ^ 2 / total
+    position, shared = 4 * position / total, 4 * shared / total
   end
   return position
 end
@@ -17,7 +18,8 @@ end
 local function figures(steps)
   local result = process.run {process.tlua, "examples/06_kalman.lua", tostring(steps)}
   assert.same({0, ""}, {result.status, result.stderr})
-  local readings, filter, expected = result.stdout:match("readings: (%S+).*filter: +(%S+).*expects: (%S+)")
+  local readings, filter, expected =
+    result.stdout:match("readings: (%S+).*filter: +(%S+).*expects: (%S+)")
   return tonumber(readings), tonumber(filter), tonumber(expected)
 end
 

@@ -68,7 +68,8 @@ describe("solve and inv", function()
     expect.refused(function() linalg.solve(A, {1, 2, 3}) end, "2 rows", "{3}")
     expect.refused(function() linalg.solve(A, 1) end, "2 rows", "{}")
     expect.refused(function() linalg.solve(A) end, "takes 2 arguments")
-    expect.refused(function() linalg.solve(tl.ones(2, 1, 1), tl.ones(3, 1, 1)) end, "{2, 1, 1}", "{3, 1, 1}")
+    expect.refused(function() linalg.solve(tl.ones(2, 1, 1), tl.ones(3, 1, 1)) end,
+      "{2, 1, 1}", "{3, 1, 1}")
     expect.refused(function() linalg.solve_triangular(A, {1, 2}) end, "upper = true")
   end)
 end)
@@ -101,13 +102,15 @@ describe("the factorisations", function()
   end)
 
   it("work at the ends of the range", function()
-    for dtype, powers in pairs {float32 = {-135, -70, 70, 124}, float64 = {-1040, -600, 600, 1020}} do
+    local POWERS = {float32 = {-135, -70, 70, 124}, float64 = {-1040, -600, 600, 1020}}
+    for dtype, powers in pairs(POWERS) do
       for _, power in ipairs(powers) do
         local function scaled(values) return (tl.tensor(values) * 2 ^ power):astype(dtype) end
         local function plain(t) return t:astype("float64") / 2 ^ power end
         expect.near(plain(linalg.eigvalsh(scaled {{2, 1}, {1, 2}})), {1, 3}, 1e-3)
         expect.near(plain(linalg.svdvals(scaled {{3, 0}, {4, 5}})), {45 ^ 0.5, 5 ^ 0.5}, 1e-3)
-        expect.near(plain(select(2, linalg.qr(scaled {{3, 1}, {4, 2}}))), {{-5, -2.2}, {0, 0.4}}, 1e-3)
+        local _, r = linalg.qr(scaled {{3, 1}, {4, 2}})
+        expect.near(plain(r), {{-5, -2.2}, {0, 0.4}}, 1e-3)
       end
     end
   end)
@@ -176,8 +179,25 @@ describe("least squares", function()
     expect.tensor(linalg.pinv(tl.zeros(1, 2)), {{0}, {0}})
   end)
 
+  it("fits many rows in little memory", function()
+    local t = tl.linspace(-1, 1, 100001)[":, new"]
+    local a, b = (t ^ {0, 1}):eval(), (t:square() + 3 * t):eval()
+    local x, residual = linalg.lstsq(a, b)
+    local mean = (1 + 2 / 100000) / 3 -- of the squares
+    expect.near(x, {{mean}, {3}})
+    expect.near(residual, {(t:square() - mean):square():sum()}, 1e-7)
+    collectgarbage()
+    tl.reset_peak()
+    local before = tl.memory().live
+    linalg.lstsq(a, b)
+    expect.at_most(tl.memory().peak - before, 3 * 8 * #b, "the bytes")
+  end)
+
   it("is batched", function()
-    assert.same({{4, 3, 2}, {4, 2}, {4}, {4, 3}}, shapes(linalg.lstsq(tl.rand(5, 3), tl.rand(4, 5, 2))))
+    local sides = tl.tensor {{{1}, {2}, {2}}, {{3}, {5}, {7}}}
+    expect.near(linalg.lstsq({{1, 1}, {1, 2}, {1, 3}}, sides):squeeze(), {{2 / 3, 1 / 2}, {1, 2}})
+    assert.same({{4, 3, 2}, {4, 2}, {4}, {4, 3}},
+      shapes(linalg.lstsq(tl.rand(5, 3), tl.rand(4, 5, 2))))
     assert.same({{4, 3}, {4}, {4}, {4, 3}}, shapes(linalg.lstsq(tl.rand(4, 5, 3), tl.rand(5))))
   end)
 
@@ -207,7 +227,8 @@ describe("the other functions", function()
 
   it("raise to any power", function()
     local step = {{1, 1}, {1, 0}}
-    expect.tensor(linalg.matrix_power(step, 90)[1], {4660046610375530309, 2880067194370816120}, "int64")
+    expect.tensor(linalg.matrix_power(step, 90)[1],
+      {4660046610375530309, 2880067194370816120}, "int64")
     expect.tensor(linalg.matrix_power({step}, 0), {{{1, 0}, {0, 1}}}, "int64")
     expect.tensor(linalg.matrix_power(step, 1), step)
     expect.tensor(linalg.matrix_power(step, -3), {{-1, 2}, {2, -3}}, "float64")
@@ -262,9 +283,10 @@ describe("every function", function()
   it("takes empty matrices and batches", function()
     local none = tl.zeros(0, 0)
     assert.same({1, 1, 0}, {linalg.det(none), linalg.slogdet(none)})
-    assert.same({{0, 0}, {0, 0}, {0}, {0, 0}}, shapes(linalg.inv(none), linalg.cholesky(none), linalg.eigh(none)))
-    assert.same({{0, 3, 3}, {2, 0}, {0, 3}},
-      shapes(linalg.inv(tl.zeros(0, 3, 3)), linalg.solve(A, tl.zeros(2, 0)), linalg.pinv(tl.zeros(3, 0))))
+    assert.same({{0, 0}, {0, 0}, {0}, {0, 0}},
+      shapes(linalg.inv(none), linalg.cholesky(none), linalg.eigh(none)))
+    assert.same({{0, 3, 3}, {2, 0}, {0, 3}}, shapes(linalg.inv(tl.zeros(0, 3, 3)),
+      linalg.solve(A, tl.zeros(2, 0)), linalg.pinv(tl.zeros(3, 0))))
     expect.tensor((linalg.qr(tl.zeros(2, 0), {mode = "complete"})), {{1, 0}, {0, 1}})
     expect.tensor(select(3, linalg.svd(tl.zeros(0, 2))), {{1, 0}, {0, 1}})
     expect.tensor((linalg.lstsq(tl.zeros(0, 2), tl.zeros(0))), {0, 0})

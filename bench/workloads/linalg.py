@@ -75,7 +75,9 @@ FUNCTIONS = [
     alike("matrix_rank", 400),
     alike("matrix_norm", 1000),
     Function("matrix_power", 500, "tl.linalg.matrix_power(a, 7)", "xp.linalg.matrix_power(a, 7)"),
-    Function("trace", 1000, "tl.linalg.trace(a)", "xp.linalg.trace(a)", "a.diagonal(0, -2, -1).sum(-1)"),
+    Function(
+        "trace", 1000, "tl.linalg.trace(a)", "xp.linalg.trace(a)", "a.diagonal(0, -2, -1).sum(-1)"
+    ),
 ]
 
 
@@ -125,7 +127,13 @@ LEAST_SQUARES = [
 ]
 
 CROSS = [
-    Workload(f"cross, {label}", f"a, b: float64[{axes}]", sizes, "tl.linalg.cross(a, b)", "xp.linalg.cross(a, b)")
+    Workload(
+        f"cross, {label}",
+        f"a, b: float64[{axes}]",
+        sizes,
+        "tl.linalg.cross(a, b)",
+        "xp.linalg.cross(a, b)",
+    )
     for label, axes, sizes in (("one pair", "3", {}), ("300K pairs", "n, 3", {"n": 300_000}))
 ]
 

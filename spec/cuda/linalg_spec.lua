@@ -9,7 +9,8 @@ describe("linear algebra on a GPU", function()
   local a = tl.tensor({{3, 0}, {-4, 5}}, {dtype = "float32"})
 
   it("says that the factorisations need the CPU", function()
-    for name in ("inv pinv det slogdet cholesky qr eigh eigvalsh svd svdvals matrix_rank"):gmatch("%S+") do
+    local names = "inv pinv det slogdet cholesky qr eigh eigvalsh svd svdvals matrix_rank"
+    for name in names:gmatch("%S+") do
       expect.refused(function() linalg[name](a) end, name .. ": runs on the CPU only", "cuda:0")
     end
     expect.refused(function() linalg.solve(a, {1, 2}) end, "CPU only")

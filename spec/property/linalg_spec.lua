@@ -15,8 +15,14 @@ local function matrix(rows, columns, element)
   return list(rows, function(i) return list(columns, function(j) return element(i, j) end) end)
 end
 
-local function uniform(rows, columns) return matrix(rows, columns, function() return random() * 2 - 1 end) end
-local function identity(side) return matrix(side, side, function(i, j) return i == j and 1 or 0 end) end
+local function uniform(rows, columns)
+  return matrix(rows, columns, function() return random() * 2 - 1 end)
+end
+
+local function identity(side)
+  return matrix(side, side, function(i, j) return i == j and 1 or 0 end)
+end
+
 local function transpose(a) return matrix(#a[1], #a, function(i, j) return a[j][i] end) end
 
 local function product(a, b)
@@ -43,7 +49,8 @@ end
 local function any_matrix(rows, columns)
   local kind, rank = random(4), random(math.min(rows, columns))
   if kind == 1 then return product(uniform(rows, rank), uniform(rank, columns)) end
-  return matrix(rows, columns, function() return kind == 2 and random(4) // 4 or random() * 2 - 1 end)
+  if kind == 2 then return matrix(rows, columns, function() return random(4) // 4 end) end
+  return uniform(rows, columns)
 end
 
 local function definite(side)
@@ -74,12 +81,14 @@ local function assert_close(got, want, scale)
   for i, row in ipairs(want) do
     for j, value in ipairs(row) do
       local within = math.abs(got[i][j] - value) <= bound
-      if not within then error(("%g at {%d, %d} should be %g"):format(got[i][j], i, j, value), 2) end
+      if not within then error(("%g at {%d, %d} is not %g"):format(got[i][j], i, j, value), 2) end
     end
   end
 end
 
-local function assert_orthonormal(q) assert_close(product(transpose(q), q), identity(#q[1]), math.sqrt(#q)) end
+local function assert_orthonormal(q)
+  assert_close(product(transpose(q), q), identity(#q[1]), math.sqrt(#q))
+end
 
 local function assert_upper(r)
   for i = 2, #r do
@@ -124,7 +133,9 @@ describe("linear algebra", function()
   end)
 
   property("finds the determinant of shuffled triangular factors", 25, function(n)
-    local lower = matrix(n, n, function(i, j) return i == j and 1 or j < i and random() / n or 0 end)
+    local lower = matrix(n, n, function(i, j)
+      return i == j and 1 or j < i and random() / n or 0
+    end)
     local upper = matrix(n, n, function(i, j)
       return i == j and pick {-2, -1, 0.5, 1.5} or j > i and random() / n or 0
     end)
@@ -199,7 +210,9 @@ end)
 describe("the bits of a result", function()
   local function bytes_of(call, ...)
     local results = {call(...)}
-    for i, result in ipairs(results) do results[i] = tl.tensor(result, {dtype = dtype}):tobytes() end
+    for i, result in ipairs(results) do
+      results[i] = tl.tensor(result, {dtype = dtype}):tobytes()
+    end
     return results
   end
 
@@ -213,18 +226,23 @@ describe("the bits of a result", function()
     function(a) return linalg.svd(a) end,
     function(_, _, s) return linalg.cholesky(s), linalg.cholesky(s, {upper = true}) end,
     function(_, b, s) return linalg.solve_triangular(s, b, {upper = true}) end,
-    function(_, b, s) return linalg.solve_triangular(s, b, {upper = false, unit_diagonal = true}) end,
+    function(_, b, s)
+      return linalg.solve_triangular(s, b, {upper = false, unit_diagonal = true})
+    end,
   }
 
   property("are the same alone as in a batch", 12, function()
     local n, count = random(13), 35
     tl.seed(random(1 << 30))
-    local a, b = tl.randn {count, n, n, dtype = dtype}, tl.randn {count, n, random(13), dtype = dtype}
+    local a = tl.randn {count, n, n, dtype = dtype}
+    local b = tl.randn {count, n, random(13), dtype = dtype}
     local s = squared(a)
     for _, call in ipairs(CALLS) do
       local together, alone = bytes_of(call, a, b, s), {}
       for i = 1, count do
-        for j, text in ipairs(bytes_of(call, a[i], b[i], s[i])) do alone[j] = (alone[j] or "") .. text end
+        for j, text in ipairs(bytes_of(call, a[i], b[i], s[i])) do
+          alone[j] = (alone[j] or "") .. text
+        end
       end
       assert(table.concat(together) == table.concat(alone), "they differ")
     end

@@ -12,13 +12,14 @@ typedef struct {
   int rows, columns;
 } lane_matrix;
 
+/* The compiler can see that no loop runs past SIDE, and would unroll them all. */
 #define PLAIN_LOOP _Pragma("GCC unroll 1")
 
 static void interleave(lane_matrix *m, const tl_lane_panels *from) {
   tl_panel first = from->first;
   m->rows = (int)first.rows;
   m->columns = (int)first.columns;
-  for (int i = 0; i < first.rows; i++) {
+  PLAIN_LOOP for (int i = 0; i < first.rows; i++) {
     PLAIN_LOOP for (int j = 0; j < first.columns; j++) {
       int64_t offset = i * first.down + j * first.across;
       vector values = {0};
@@ -31,7 +32,7 @@ static void interleave(lane_matrix *m, const tl_lane_panels *from) {
 
 static void separate(const tl_lane_panels *to, const lane_matrix *m) {
   tl_lane_panels own = *to;
-  for (int i = 0; i < own.first.rows; i++) {
+  PLAIN_LOOP for (int i = 0; i < own.first.rows; i++) {
     PLAIN_LOOP for (int j = 0; j < own.first.columns; j++) {
       int64_t offset = i * own.first.down + j * own.first.across;
       UNROLLED for (int lane = 0; lane < LANES; lane++) * (element *)(own.starts[lane] + offset) =
@@ -53,7 +54,7 @@ static bool eliminate_lanes(lane_matrix *a, lane_matrix *x, vector *sign) {
   int n = a->rows;
   mask is_sound = ~(mask){0};
   *sign = splat(1);
-  for (int k = 0; k < n; k++) {
+  PLAIN_LOOP for (int k = 0; k < n; k++) {
     vector largest = magnitudes(a->at[k][k]), best = splat((element)k), bound = {0};
     PLAIN_LOOP for (int i = k + 1; i < n; i++) {
       vector size = magnitudes(a->at[i][k]);
@@ -63,11 +64,11 @@ static bool eliminate_lanes(lane_matrix *a, lane_matrix *x, vector *sign) {
     PLAIN_LOOP for (int i = 0; i < n; i++) bound += magnitudes(a->at[i][k]);
     is_sound &= largest > bound * (2 * LIMIT(EPSILON));
     *sign = choose(best == (element)k, *sign, -*sign);
-    for (int i = k + 1; i < n; i++) {
+    PLAIN_LOOP for (int i = k + 1; i < n; i++) {
       swap_lanes(a, i, k, best == (element)i);
       swap_lanes(x, i, k, best == (element)i);
     }
-    for (int i = k + 1; i < n; i++) {
+    PLAIN_LOOP for (int i = k + 1; i < n; i++) {
       vector factor = a->at[i][k] /= a->at[k][k];
       PLAIN_LOOP for (int j = k + 1; j < n; j++) a->at[i][j] =
           less_product(a->at[i][j], factor, a->at[k][j]);
@@ -79,7 +80,7 @@ static bool eliminate_lanes(lane_matrix *a, lane_matrix *x, vector *sign) {
 static void substitute_lanes(const lane_matrix *t, lane_matrix *x, bool upper, bool unit_diagonal) {
   int n = t->rows, first = upper ? n - 1 : 0, step = upper ? -1 : 1;
   for (int i = first; i >= 0 && i < n; i += step) {
-    for (int j = 0; j < x->columns; j++) {
+    PLAIN_LOOP for (int j = 0; j < x->columns; j++) {
       vector total = x->at[i][j];
       PLAIN_LOOP for (int k = first; k != i; k += step) total =
           less_product(total, t->at[i][k], x->at[k][j]);
@@ -120,7 +121,7 @@ static bool pivots_in_lockstep(const tl_lockstep *job) {
   interleave(&a, &job->a);
   pivots.columns = 0;
   if (!eliminate_lanes(&a, &pivots, &sign)) return false;
-  for (int i = 0; i < a.rows; i++) pivots.at[i][0] = i ? a.at[i][i] : a.at[0][0] * sign;
+  PLAIN_LOOP for (int i = 0; i < a.rows; i++) pivots.at[i][0] = i ? a.at[i][i] : a.at[0][0] * sign;
   separate(&job->result, &pivots);
   return true;
 }
@@ -128,15 +129,14 @@ static bool pivots_in_lockstep(const tl_lockstep *job) {
 static bool cholesky_in_lockstep(const tl_lockstep *job) {
   lane_matrix a;
   interleave(&a, &job->a);
-  for (int k = 0; k < a.rows; k++) {
+  PLAIN_LOOP for (int k = 0; k < a.rows; k++) {
     vector root = a.at[k][k];
     if (any_lane(~(root > 0))) return false;
     VECTORISED for (int lane = 0; lane < LANES; lane++) root[lane] = square_root(root[lane]);
     PLAIN_LOOP for (int j = 0; j < a.rows; j++) a.at[k][j] = j > k ? a.at[k][j] / root : splat(0);
     a.at[k][k] = root;
-    for (int i = k + 1; i < a.rows; i++)
-      PLAIN_LOOP for (int j = i; j < a.rows; j++) a.at[i][j] =
-          less_product(a.at[i][j], a.at[k][i], a.at[k][j]);
+    PLAIN_LOOP for (int i = k + 1; i < a.rows; i++) PLAIN_LOOP for (int j = i; j < a.rows; j++)
+        a.at[i][j] = less_product(a.at[i][j], a.at[k][i], a.at[k][j]);
   }
   separate(&job->result, &a);
   return true;

@@ -44,7 +44,8 @@ ALWAYS_INLINE mask lane_numbers(void) {
 ALWAYS_INLINE element sum_of_lanes(vector values) {
   UNROLLED for (int half = LANES / 2; half > 0; half /= 2) {
     mask order = lane_numbers() ^ half;
-    values += PERMUTE(values, values, order);
+    vector partners = values;
+    values += PERMUTE(values, partners, order);
   }
   return values[0];
 }

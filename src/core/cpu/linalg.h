@@ -44,7 +44,8 @@ extern const tl_linalg_method tl_solve_method, /* x, or with no b the inverse */
     tl_solve_triangular_method,                /* x */
     tl_det_method,                 /* the determinant, or with two results its sign and log */
     tl_cholesky_method,            /* the factor */
-    tl_qr_method,                  /* R, then Q, or with a b the first rows of Q'b */
+    tl_qr_method,                  /* R, then Q */
+    tl_triangulate_method,         /* R, then the first rows of Q'b */
     tl_eigh_method, tl_svd_method; /* the values, then any vectors; these two need LAPACK */
 
 /* The inputs are stored on the CPU and broadcast to the batch, the results are row-major, and all

@@ -1,4 +1,5 @@
 /* The methods that take a fixed number of steps: LU, Cholesky, QR, and what they solve. */
+#include "base/local.h"
 #include "cpu/linalg.h"
 
 #include <math.h>
@@ -128,30 +129,66 @@ static bool cholesky_in_lockstep(const tl_desk *desk, tl_lockstep *lanes) {
   return desk->algebra.kernels->cholesky_in_lockstep(lanes);
 }
 
-static tl_verdict qr(tl_desk *desk) {
-  const tl_algebra *algebra = &desk->algebra;
-  int64_t m = desk->a.rows, n = desk->a.columns, columns = desk->results[1].columns;
-  tl_panel r = tl_desk_panel(desk, m, n), other = tl_desk_panel(desk, m, columns);
-  tl_reflections q = tl_desk_reflections(desk, tl_min(m, n), m);
-  tl_reflection_scratch scratch =
-      tl_desk_reflection_scratch(desk, tl_min(m, n), tl_max(n, columns));
-  if (!desk->memory) return TL_SOLVED;
-  tl_panel wanted = tl_panel_rows(r, 0, desk->results[0].rows);
-  if (!desk->is_same_a) {
-    tl_load_panel(algebra, r, desk->a);
-    tl_factor_qr(algebra, r, &q, &scratch);
-    tl_clear_below_diagonal(wanted);
-  }
-  tl_store_panel(algebra, desk->results[0], wanted);
-  if (desk->has_b) {
-    tl_load_panel(algebra, other, desk->b);
-  } else {
-    tl_clear_panel(other);
-    for (int64_t i = 0; i < columns; i++) tl_panel_set(&other, i, i, 1);
-  }
-  tl_reflect_panel(algebra, &q, desk->has_b ? TL_BY_Q_TRANSPOSED : TL_FORM_Q, other, &scratch);
-  tl_store_panel(algebra, desk->results[1], tl_panel_rows(other, 0, desk->results[1].rows));
+/* Scratch for QR on some rows of a, and for a panel that its Q then multiplies. */
+typedef struct {
+  tl_panel r, other;
+  tl_reflections q;
+  tl_reflection_scratch scratch;
+} qr_parts;
+
+static void take_qr_parts(tl_desk *desk, int64_t rows, qr_parts *p) {
+  int64_t n = desk->a.columns, columns = desk->results[1].columns;
+  p->r = tl_desk_panel(desk, rows, n);
+  p->other = tl_desk_panel(desk, rows, columns);
+  p->q = tl_desk_reflections(desk, tl_min(rows, n), rows);
+  p->scratch = tl_desk_reflection_scratch(desk, tl_min(rows, n), tl_max(n, columns));
+}
+
+static tl_verdict store_qr(const tl_desk *desk, const qr_parts *p) {
+  tl_store_panel(&desk->algebra, desk->results[0], tl_panel_rows(p->r, 0, desk->results[0].rows));
+  tl_store_panel(&desk->algebra, desk->results[1],
+                 tl_panel_rows(p->other, 0, desk->results[1].rows));
   return TL_SOLVED;
+}
+
+static tl_verdict qr(tl_desk *desk) {
+  qr_parts p;
+  take_qr_parts(desk, desk->a.rows, &p);
+  if (!desk->memory) return TL_SOLVED;
+  tl_load_panel(&desk->algebra, p.r, desk->a);
+  tl_factor_qr(&desk->algebra, p.r, &p.q, &p.scratch);
+  tl_clear_below_diagonal(tl_panel_rows(p.r, 0, desk->results[0].rows));
+  tl_clear_panel(p.other);
+  for (int64_t i = 0; i < p.other.columns; i++) tl_panel_set(&p.other, i, i, 1);
+  tl_reflect_panel(&desk->algebra, &p.q, TL_FORM_Q, p.other, &p.scratch);
+  return store_qr(desk, &p);
+}
+
+/* A tall system goes a stretch of rows at a time, each below the triangle that those before it
+ * left, so that the scratch is small and stays in the cache. */
+static tl_verdict triangulate(tl_desk *desk) {
+  enum { LEAST_ROWS = 512 };
+  const tl_algebra *algebra = &desk->algebra;
+  int64_t m = desk->a.rows, inner = desk->results[0].rows;
+  qr_parts p;
+  take_qr_parts(desk, tl_min(m, tl_max(8 * inner, LEAST_ROWS)), &p);
+  if (!desk->memory) return TL_SOLVED;
+  bool is_factored = desk->is_same_a && p.r.rows == m;
+  for (int64_t first = 0, kept = 0; first < m; kept = inner) {
+    if (tl_is_raised(algebra->interrupt_flag)) return TL_SOLVED;
+    int64_t end = tl_min(first + p.r.rows - kept, m), filled = kept + end - first;
+    if (!is_factored) {
+      tl_load_panel(algebra, tl_panel_rows(p.r, kept, filled), tl_panel_rows(desk->a, first, end));
+      tl_factor_qr(algebra, tl_panel_rows(p.r, 0, filled), &p.q, &p.scratch);
+      tl_clear_below_diagonal(tl_panel_rows(p.r, 0, inner));
+    }
+    tl_load_panel(algebra, tl_panel_rows(p.other, kept, filled),
+                  tl_panel_rows(desk->b, first, end));
+    tl_reflect_panel(algebra, &p.q, TL_BY_Q_TRANSPOSED, tl_panel_rows(p.other, 0, filled),
+                     &p.scratch);
+    first = end;
+  }
+  return store_qr(desk, &p);
 }
 
 const tl_linalg_method tl_solve_method = {solve, solve_in_lockstep};
@@ -160,3 +197,4 @@ const tl_linalg_method tl_solve_triangular_method = {solve_triangular,
 const tl_linalg_method tl_det_method = {det, det_in_lockstep};
 const tl_linalg_method tl_cholesky_method = {cholesky, cholesky_in_lockstep};
 const tl_linalg_method tl_qr_method = {qr, NULL};
+const tl_linalg_method tl_triangulate_method = {triangulate, NULL};

@@ -79,7 +79,7 @@ typedef struct {
 
 static void update_tiles(const void *context, tl_turn *turn) {
   const update *job = context;
-  int64_t width = TILE_BYTES / job->c.across, tiles_down = tl_divide_up(job->c.rows, TILE_ROWS);
+  int64_t width = TILE_BYTES / job->c.across, tiles_down = (job->c.rows - 1) / TILE_ROWS + 1;
   do {
     for (int64_t i = turn->begin; i < turn->end; i++) {
       int64_t left = i / tiles_down * width, right = tl_min(left + width, job->c.columns);
@@ -96,7 +96,7 @@ static void update_tiles(const void *context, tl_turn *turn) {
 static void subtract_product(const update *job) {
   int64_t tiles = tl_divide_up(job->c.rows, TILE_ROWS) *
                   tl_divide_up(job->c.columns * job->c.across, TILE_BYTES);
-  if (tiles == 1 && job->b.rows <= TILE_ROWS)
+  if (tiles <= 1 && job->b.rows <= TILE_ROWS)
     job->algebra->kernels->subtract_product(&job->c, &job->a, &job->b);
   else
     tl_parallel(threads_for_products(job->c, job->b.rows), tiles, update_tiles, job);

@@ -228,7 +228,7 @@ tl_status tl_qr(const tl_tensor *a, bool complete, tl_tensor *results[2]) {
 
 tl_status tl_triangulate_system(const tl_tensor *a, const tl_tensor *b, tl_tensor *results[2]) {
   request r;
-  TL_TRY(begin(&r, &tl_qr_method, a, b));
+  TL_TRY(begin(&r, &tl_triangulate_method, a, b));
   want(&r, &results[0], 2, tl_min(r.rows, r.columns), r.columns);
   want_like_b(&r, &results[1], tl_min(r.rows, r.columns));
   return run(&r);

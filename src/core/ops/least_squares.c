@@ -46,7 +46,8 @@ typedef struct {
 static tl_status begin(problem *p, const tl_tensor *a, const tl_tensor *b, const tl_operand *rtol) {
   TL_TRY(tl_check_system(a, b, &p->batch, &p->dtype));
   const tl_tensor *several = rtol ? rtol->tensor : NULL;
-  if (several && !tl_broadcasts_to(several, p->batch.lengths, p->batch.ndim))
+  if (several && (several->ndim > p->batch.ndim ||
+                  !tl_broadcasts_to(several, p->batch.lengths, p->batch.ndim)))
     return tl_invalid("cannot broadcast an rtol of shape %s to the batch %s",
                       tl_shape_text(several).text,
                       tl_list_text(p->batch.lengths, p->batch.ndim).text);
@@ -119,7 +120,17 @@ static tl_operand without_last_axis(tl_recipe *r, tl_operand tensor) {
   return tl_keep(r, tl_squeeze(tensor.tensor, last_axis(tensor, false).axes, tl_next(r)));
 }
 
-/* QR makes a tall system square, and at full rank solves it with no singular vectors. */
+/* At full rank no singular vectors are needed. With an rtol of 0, a triangle that seems to have it
+ * may still turn out singular. */
+static tl_status solve_reduced(tl_tensor *const system[2], bool is_determined, tl_operand rtol,
+                               tl_tensor **x) {
+  tl_status status = TL_INVALID;
+  if (is_determined)
+    status = tl_solve_triangular(system[0], system[1], (tl_triangular){.upper = true}, x);
+  return status == TL_INVALID ? apply_inverse(system[0], system[1], rtol, x) : status;
+}
+
+/* QR first makes a tall system square. */
 tl_status tl_lstsq(const tl_tensor *a, const tl_tensor *b, const tl_operand *rtol,
                    tl_tensor *results[4]) {
   problem p;
@@ -135,10 +146,7 @@ tl_status tl_lstsq(const tl_tensor *a, const tl_tensor *b, const tl_operand *rto
   bool is_determined = a->lengths[a->ndim - 2] >= a->lengths[a->ndim - 1] &&
                        tl_scalar_step(r, TL_ALL, counted).integer;
   if (r->status) return tl_discard(r);
-  tl_operand x =
-      tl_keep(r, is_determined ? tl_solve_triangular(reduced[0], reduced[1],
-                                                     (tl_triangular){.upper = true}, tl_next(r))
-                               : apply_inverse(reduced[0], reduced[1], p.rtol, tl_next(r)));
+  tl_operand x = tl_keep(r, solve_reduced(reduced, is_determined, p.rtol, tl_next(r)));
   if (r->status) return tl_discard(r);
   tl_operand residuals = tl_keep(r, sum_residuals(p.a, x, sides, tl_next(r)));
   if (b->ndim == 1) x = without_last_axis(r, x), residuals = without_last_axis(r, residuals);

@@ -36,7 +36,7 @@ Orthonormal columns and an upper triangle. The mode is "reduced", or "complete" 
 tl.linalg.qr{{3, 1}, {4, 2}, {0, 5}}
 
 tl.linalg.eigh(a) -> values, vectors
-A symmetric matrix's eigenvalues, ascending, and its eigenvectors as columns, from its lower triangle.
+A symmetric matrix's eigenvalues, ascending, and eigenvectors as columns, from its lower triangle.
 tl.linalg.eigh{{2, 1}, {1, 2}}
 
 tl.linalg.eigvalsh(a) -> tensor
