@@ -1,0 +1,40 @@
+/* What the kernels for windows that slide over images offer the engine: a table for each
+ * instruction set and float type. */
+#ifndef TL_CPU_WINDOWS_KERNELS_H
+#define TL_CPU_WINDOWS_KERNELS_H
+
+#include "kernels/cpu/kernels.h"
+
+/* Strides in elements. */
+typedef struct {
+  void *data;
+  ptrdiff_t channel, image, row;
+} tl_box_side;
+
+/* The pixels that one tap of a window meets, and their places in the patches, where they are dense
+ * along a row. No count is 0. The elements between a row's pixels may be read and written back. */
+typedef struct {
+  tl_box_side patches, pixels;
+  size_t channels, images, rows, columns;
+  ptrdiff_t step; /* between the pixels of a row */
+} tl_box;
+
+typedef void tl_box_kernel(const tl_box *box);
+
+/* A window in each column, with a row for each tap. Rows have room for whole vectors. */
+typedef struct {
+  void *data;
+  size_t taps, columns, pitch;
+} tl_window_columns;
+
+typedef struct {
+  tl_box_kernel *gather;  /* copies the pixels to the patches */
+  tl_box_kernel *scatter; /* adds the patches to the pixels */
+  void (*maxima)(const tl_window_columns *windows, void *out);
+  /* Writes a column's gradient at its winner's place in `shares`, and zeros at the others. The
+   * taps before a column's `first` never win; that row may be NULL. */
+  void (*award)(const tl_window_columns *windows, const void *gradient, const void *first,
+                void *shares);
+} tl_window_kernels;
+
+#endif

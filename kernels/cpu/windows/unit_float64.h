@@ -1,0 +1,7 @@
+/* The windows over images of float64. */
+#define ELEMENT_NAME float64
+#define ELEMENT_CONSTANT FLOAT64
+#define ELEMENT_TYPE double
+#define ELEMENT_CLASS TL_CLASS_REAL
+#define ELEMENT_BITS 64
+#include "kernels/cpu/windows/loops.h"

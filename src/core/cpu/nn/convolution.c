@@ -1,0 +1,227 @@
+/* Convolution and its two gradients, as products of patches. With W a group's weight, P the patches
+ * and G the outputs' gradient, they are W P, then W' G scattered, and P G'. The order of every sum
+ * is fixed by the shapes, whichever thread does it. */
+#include "base/local.h"
+#include "base/numbers.h"
+#include "cpu/isa.h"
+#include "cpu/nn/patches.h"
+#include "kernels/cpu/products/products.h"
+
+#include <string.h>
+
+TL_FAMILY_TABLE(tl_product_kernels, tl_float32_products)
+TL_FAMILY_TABLE(tl_product_kernels, tl_float64_products)
+
+enum {
+  BLOCK_OUTPUTS = 384, /* the most that one product takes */
+  FEW_OUTPUTS = 8,     /* with so few, or so small a depth, P G' is done as dot products */
+  SMALL_DEPTH = 32,
+  MOST_PARTS = 32,
+  PARTS_ELEMENTS = 256 << 10
+};
+
+typedef struct {
+  tl_cuts cuts;
+  tl_layer layer;
+  const tl_product_kernels *kernels;
+  int64_t blocks, block_outputs; /* of a group's outputs */
+  int64_t parts;                 /* of the sum over bands, or of the channels */
+} job;
+
+/* Some of a group's outputs. */
+typedef struct {
+  int64_t group, first, count;
+} block;
+
+static void cut_outputs(job *plan, int64_t blocks) {
+  int64_t outputs = plan->cuts.sliding.outputs;
+  plan->block_outputs = tl_min(tl_round_up(tl_divide_up(outputs, blocks), 48), outputs);
+  plan->blocks = tl_divide_up(outputs, plan->block_outputs);
+}
+
+static job plan_job(const tl_sliding *s, tl_layer layer) {
+  job plan = {tl_cut_windows(s), layer,
+              .kernels = s->dtype == TL_FLOAT32 ? tl_float32_products() : tl_float64_products()};
+  cut_outputs(&plan, tl_divide_up(s->outputs, BLOCK_OUTPUTS));
+  return plan;
+}
+
+static block block_at(const job *plan, int64_t group, int64_t index) {
+  int64_t first = index * plan->block_outputs;
+  return (block){group, first, tl_min(plan->block_outputs, plan->cuts.sliding.outputs - first)};
+}
+
+static bool is_stopped(const job *plan) { return tl_is_raised(plan->cuts.interrupt_flag); }
+
+static tl_patch transposed(tl_patch patch) {
+  return (tl_patch){patch.data, patch.column_stride, patch.row_stride};
+}
+
+static tl_patch rows_at(const job *plan, char *data) {
+  return (tl_patch){data, plan->cuts.pitch, 1};
+}
+
+static tl_patch weight_at(const job *plan, block outputs, tl_chunk chunk) {
+  const tl_sliding *s = &plan->cuts.sliding;
+  int64_t offset = (outputs.group * s->outputs + outputs.first) * tl_depth_of(s) + chunk.first;
+  return (tl_patch){plan->layer.weight + offset * plan->cuts.width, tl_depth_of(s), 1};
+}
+
+/* A row for each output, over the windows of the band's first image. */
+static tl_patch outputs_at(const job *plan, tl_band band, block outputs) {
+  const tl_sliding *s = &plan->cuts.sliding;
+  int64_t plane = (band.image * s->groups + outputs.group) * s->outputs + outputs.first;
+  int64_t offset = plane * tl_windows_of(s) + band.row * s->across.windows + band.column;
+  return (tl_patch){plan->layer.outputs + offset * plan->cuts.width, tl_windows_of(s), 1};
+}
+
+/* Copies a band's outputs to a matrix with a column for each of its windows, or back. */
+static void copy_outputs(const job *plan, tl_band band, block outputs, tl_patch matrix, bool back) {
+  int64_t windows = band.rows * band.columns;
+  for (int64_t end = band.image + band.images; band.image < end; band.image++) {
+    tl_patch own = outputs_at(plan, band, outputs);
+    tl_copy_kernel_for(plan->cuts.width)(back ? &own : &matrix, back ? &matrix : &own,
+                                         (size_t)outputs.count, (size_t)windows);
+    matrix.data = (char *)matrix.data + windows * matrix.column_stride * plan->cuts.width;
+  }
+}
+
+static void convolve_band(const void *context, int64_t item, tl_bench *bench) {
+  const job *plan = context;
+  const tl_cuts *cuts = &plan->cuts;
+  int64_t rest = item / plan->blocks, groups = cuts->sliding.groups;
+  block outputs = block_at(plan, rest % groups, item % plan->blocks);
+  tl_band band = tl_band_at(cuts, rest / groups);
+  tl_block_product product = {
+      band.images > 1 ? rows_at(plan, bench->spare) : outputs_at(plan, band, outputs),
+      .b = rows_at(plan, bench->patches), .rows = (size_t)outputs.count,
+      .columns = (size_t)tl_band_size(band), .adds = plan->layer.bias != NULL};
+  if (plan->layer.bias) {
+    int64_t first = outputs.group * cuts->sliding.outputs + outputs.first;
+    tl_patch bias = {plan->layer.bias + first * cuts->width, 1, 0};
+    tl_copy_kernel_for(cuts->width)(&product.out, &bias, product.rows, product.columns);
+  }
+  for (int64_t index = 0; index < cuts->chunks && !is_stopped(plan); index++) {
+    tl_chunk chunk = tl_chunk_at(cuts, outputs.group, index);
+    tl_gather_patches(cuts, band, chunk, plan->layer.images, bench);
+    product.a = weight_at(plan, outputs, chunk);
+    product.depth = (size_t)chunk.rows;
+    plan->kernels->by_rows(&product);
+    product.adds = true;
+  }
+  if (band.images > 1) copy_outputs(plan, band, outputs, product.out, true);
+}
+
+tl_status tl_cpu_conv2d(const tl_sliding *s, tl_layer layer) {
+  job plan = plan_job(s, layer);
+  int64_t bands = tl_band_count(&plan.cuts) * s->groups;
+  cut_outputs(&plan, tl_max(plan.blocks, tl_window_threads(s) / bands));
+  return tl_share_windows((tl_window_work){&plan.cuts, convolve_band, &plan, bands * plan.blocks,
+                                           tl_patch_bytes(&plan.cuts, plan.block_outputs), 0});
+}
+
+/* Clears the channels that start in the chunk. */
+static void clear_images(const job *plan, tl_band band, tl_chunk chunk) {
+  const tl_sliding *s = &plan->cuts.sliding;
+  int64_t first = tl_divide_up(chunk.first, tl_taps_of(s));
+  int64_t end = tl_divide_up(chunk.first + chunk.rows, tl_taps_of(s));
+  int64_t plane_bytes = tl_pixels_of(s) * plan->cuts.width;
+  for (int64_t image = band.image; image < band.image + band.images; image++) {
+    int64_t channel = (image * s->groups + chunk.group) * s->channels + first;
+    memset(plan->layer.images + channel * plane_bytes, 0, (size_t)((end - first) * plane_bytes));
+  }
+}
+
+/* `is_packed` says that the bench has the band's outputs already, if they are one block. */
+static void spread_chunk(const job *plan, tl_band band, tl_chunk chunk, bool is_packed,
+                         tl_bench *bench) {
+  for (int64_t index = 0; index < plan->blocks; index++) {
+    block outputs = block_at(plan, chunk.group, index);
+    tl_patch gradient = rows_at(plan, bench->spare);
+    if (!is_packed || plan->blocks > 1) copy_outputs(plan, band, outputs, gradient, false);
+    plan->kernels->by_rows(&(tl_block_product){
+        rows_at(plan, bench->patches), transposed(weight_at(plan, outputs, chunk)), gradient,
+        (size_t)chunk.rows, (size_t)tl_band_size(band), (size_t)outputs.count, index > 0});
+  }
+  if (band.row == 0 && band.column == 0) clear_images(plan, band, chunk);
+  tl_scatter_patches(&plan->cuts, band, chunk, bench->patches, plan->layer.images);
+}
+
+/* Bands overlap in the images, so an item has a whole stack, and a part of a group's channels. */
+static void spread_stack(const void *context, int64_t item, tl_bench *bench) {
+  const job *plan = context;
+  const tl_cuts *cuts = &plan->cuts;
+  int64_t part = item % plan->parts, rest = item / plan->parts, groups = cuts->sliding.groups;
+  int64_t first = tl_part_start(cuts->chunks, plan->parts, part);
+  int64_t end = tl_part_start(cuts->chunks, plan->parts, part + 1);
+  for (int64_t done = 0; done < cuts->bands_in_stack && !is_stopped(plan); done++) {
+    tl_band band = tl_band_at(cuts, rest / groups * cuts->bands_in_stack + done);
+    for (int64_t index = first; index < end && !is_stopped(plan); index++)
+      spread_chunk(plan, band, tl_chunk_at(cuts, rest % groups, index), index > first, bench);
+  }
+}
+
+tl_status tl_cpu_conv2d_image_gradient(const tl_sliding *s, tl_layer layer) {
+  job plan = plan_job(s, layer);
+  int64_t stacks = plan.cuts.stacks * s->groups;
+  bool has_whole_channels = plan.cuts.chunk_rows % tl_taps_of(s) == 0;
+  plan.parts =
+      tl_clamp(4 * tl_window_threads(s) / stacks, 1, has_whole_channels ? plan.cuts.chunks : 1);
+  return tl_share_windows((tl_window_work){&plan.cuts, spread_stack, &plan, stacks * plan.parts,
+                                           tl_patch_bytes(&plan.cuts, plan.block_outputs), 0});
+}
+
+int64_t tl_weight_gradient_parts(const tl_sliding *s) {
+  tl_cuts cuts = tl_cut_windows(s);
+  int64_t affordable = PARTS_ELEMENTS / (s->groups * s->outputs * tl_depth_of(s));
+  return tl_clamp(affordable, 1, tl_min(MOST_PARTS, tl_band_count(&cuts)));
+}
+
+/* The stride of G' in the bench, whose rows start on cache lines. */
+static int64_t transposed_pitch(const job *plan) {
+  return tl_round_up(plan->block_outputs, 16) | 16;
+}
+
+static void add_band_terms(const job *plan, tl_band band, block outputs, tl_block_product product,
+                           char *spare) {
+  const tl_sliding *s = &plan->cuts.sliding;
+  bool by_dots = s->outputs <= FEW_OUTPUTS || tl_depth_of(s) <= SMALL_DEPTH;
+  tl_patch gradient = by_dots ? rows_at(plan, spare) : (tl_patch){spare, 1, transposed_pitch(plan)};
+  if (by_dots && band.images == 1)
+    gradient = outputs_at(plan, band, outputs);
+  else
+    copy_outputs(plan, band, outputs, gradient, false);
+  product.b = transposed(gradient);
+  product.depth = (size_t)tl_band_size(band);
+  (by_dots ? plan->kernels->by_dots : plan->kernels->by_rows)(&product);
+}
+
+/* An item has one chunk by one block of the terms, summed over a part of the bands. */
+static void sum_part(const void *context, int64_t item, tl_bench *bench) {
+  const job *plan = context;
+  const tl_cuts *cuts = &plan->cuts;
+  const tl_sliding *s = &cuts->sliding;
+  int64_t rest = item / cuts->chunks, slab = rest / plan->blocks, part = slab / s->groups;
+  tl_chunk chunk = tl_chunk_at(cuts, slab % s->groups, item % cuts->chunks);
+  block outputs = block_at(plan, chunk.group, rest % plan->blocks);
+  int64_t offset = (slab * tl_depth_of(s) + chunk.first) * s->outputs + outputs.first;
+  tl_block_product product = {{plan->layer.weight + offset * cuts->width, s->outputs, 1},
+                              rows_at(plan, bench->patches),
+                              .rows = (size_t)chunk.rows,
+                              .columns = (size_t)outputs.count};
+  int64_t index = tl_part_start(tl_band_count(cuts), plan->parts, part);
+  int64_t end = tl_part_start(tl_band_count(cuts), plan->parts, part + 1);
+  for (; index < end && !is_stopped(plan); index++, product.adds = true) {
+    tl_band band = tl_band_at(cuts, index);
+    tl_gather_patches(cuts, band, chunk, plan->layer.images, bench);
+    add_band_terms(plan, band, outputs, product, bench->spare);
+  }
+}
+
+tl_status tl_cpu_conv2d_weight_gradient(const tl_sliding *s, tl_layer layer) {
+  job plan = plan_job(s, layer);
+  plan.parts = tl_weight_gradient_parts(s);
+  int64_t items = plan.parts * s->groups * plan.blocks * plan.cuts.chunks;
+  return tl_share_windows((tl_window_work){&plan.cuts, sum_part, &plan, items,
+                                           tl_patch_bytes(&plan.cuts, transposed_pitch(&plan)), 0});
+}

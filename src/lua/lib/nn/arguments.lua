@@ -1,0 +1,156 @@
+-- Reads the arguments and options of tlua.nn's functions, and refuses what is wrong with them.
+
+local native = require "lib.native"
+local plain = require "lib.plot.arguments"
+local tl = require "tlua"
+
+local is_tensor = tl.is_tensor
+
+local arguments = {
+  refuse = plain.refuse,
+  expected = plain.expected,
+  count = plain.count,
+  flag = plain.flag,
+}
+
+local LARGEST, NO_OPTIONS = 0x7fffffff, {}
+
+--- Moves the named fields of the last argument to a table of options, and runs the body.
+---@param signature {most: integer, known: string, body: function}
+---@param ... any
+---@return any
+local function run(signature, ...)
+  local count = select("#", ...)
+  if count <= signature.most and (count == 0 or type((select(count, ...))) ~= "table") then
+    return signature.body(NO_OPTIONS, ...)
+  end
+  local given, options = {...}, {}
+  while count > 0 and given[count] == nil do count = count - 1 end
+  local last = given[count]
+  if type(last) == "table" then
+    given[count] = plain.split(last, signature.known, options)
+    if #last == 0 and count > 1 then count = count - 1 end
+  end
+  if count > signature.most then
+    plain.refuse("takes at most %d arguments and its options, got %d", signature.most, count)
+  end
+  return signature.body(options, table.unpack(given, 1, count))
+end
+
+--- A function whose errors name it, and point to the line that called it.
+---@param name string
+---@param most integer arguments
+---@param known string its options
+---@param body fun(options: table, ...: any): any
+---@return function
+function arguments.define(name, most, known, body)
+  local signature = {most = most, known = known ~= "" and known or "none", body = body}
+  return function(...)
+    local succeeded, result = pcall(run, signature, ...)
+    if succeeded then return result end
+    if type(result) ~= "string" then error(result, 0) end
+    local inner, rest = result:gsub("^[^\n]-:%d+: ", ""):match("^([%w_]*:? ?)(.*)$")
+    if inner == name .. ": " or inner == "conv2d: " then inner = "" end
+    native.refuse("nn." .. name, "%s", inner .. rest)
+  end
+end
+
+---@param dtype string
+---@return boolean
+function arguments.is_float(dtype) return dtype:find("float", 1, true) ~= nil end
+
+--- A number or nested table becomes a tensor, on the device of `beside` if that is one.
+---@param value any
+---@param what string
+---@param beside any
+---@return any
+function arguments.tensor(value, what, beside)
+  if is_tensor(value) then return value end
+  if type(value) ~= "table" and type(value) ~= "number" then
+    plain.expected(what, "a tensor", value)
+  end
+  return tl.tensor(value, {device = is_tensor(beside) and beside.device or nil})
+end
+
+--- The same, taking the dtype too if that is a float.
+---@param value any
+---@param what string
+---@param beside any
+---@return any
+function arguments.values(value, what, beside)
+  if is_tensor(value) then return value end
+  local tensor = arguments.tensor(value, what, beside)
+  local follows = is_tensor(beside) and arguments.is_float(beside.dtype)
+  return follows and tensor:astype(beside.dtype) or tensor
+end
+
+---@param shape integer[]
+---@return string
+function arguments.text(shape) return "{" .. table.concat(shape, ", ") .. "}" end
+
+--- Whether `part` is the axes of `whole` after the first `skipped`, as far as it goes.
+---@param part integer[]
+---@param whole integer[]
+---@param skipped integer
+---@return boolean
+function arguments.matches(part, whole, skipped)
+  for axis = 1, #part do
+    if part[axis] ~= whole[skipped + axis] then return false end
+  end
+  return true
+end
+
+--- Numbers for the height and the width, from one for both or a list of two.
+---@param value any
+---@param what string
+---@param least integer
+---@return integer, integer
+function arguments.pair(value, what, least)
+  local down, across = value, value
+  if type(value) == "table" then
+    if #value ~= 2 then plain.expected(what, "a number or {height, width}", value) end
+    down, across = value[1], value[2]
+  end
+  return plain.count(down, what, least, LARGEST), plain.count(across, what, least, LARGEST)
+end
+
+---@param value any
+---@param what string
+---@param least number
+---@param most number
+---@return number
+function arguments.number(value, what, least, most)
+  local is_within = type(value) == "number" and value >= least and value <= most
+  if not is_within then
+    plain.expected(what, ("a number from %g to %g"):format(least, most), value)
+  end
+  return value
+end
+
+--- One of the choices, which is the first if the option is not given.
+---@param value any
+---@param what string
+---@param choices string[]
+---@return string
+function arguments.choice(value, what, choices)
+  for _, choice in ipairs(choices) do
+    if value == nil or value == choice then return choice end
+  end
+  return plain.expected(what, "one of " .. table.concat(choices, ", "), value)
+end
+
+--- Draws from the generator of the options, or else from the Lua state's own stream.
+---@param kind "rand"|"randn"
+---@param shape integer[]
+---@param where {dtype: string?, device: string?}
+---@param generator any
+---@return any
+function arguments.draw(kind, shape, where, generator)
+  if generator == nil then return tl[kind](shape, where) end
+  if type(generator) ~= "userdata" or is_tensor(generator) then
+    plain.expected("generator", "from tl.generator", generator)
+  end
+  return generator[kind](generator, shape, where)
+end
+
+return arguments

@@ -1,0 +1,143 @@
+-- The layers that are made of ordinary ops, and so need no derivatives of their own.
+
+local arguments = require "lib.nn.arguments"
+local tl = require "tlua"
+
+local refuse, text, values = arguments.refuse, arguments.text, arguments.values
+
+local layers = {}
+
+local HUGE = math.huge
+
+---@param _ table
+---@param x any
+---@param weight any
+---@param bias any
+---@return any
+function layers.linear(_, x, weight, bias)
+  x = values(x, "the input", weight)
+  weight = values(weight, "the weight", x)
+  local lengths, shape = x.shape, weight.shape
+  if #shape ~= 2 then arguments.expected("the weight", "{inputs, outputs}", weight) end
+  if lengths[#lengths] ~= shape[1] then
+    refuse("the weight %s takes %d inputs, which must be the last axis of the input %s",
+      text(shape), shape[1], text(lengths))
+  end
+  if not bias then return x:matmul(weight) end
+  bias = values(bias, "the bias", weight)
+  if bias.ndim ~= 1 or bias.size ~= shape[2] then
+    arguments.expected("the bias", ("{%d} to go with the weight %s"):format(shape[2], text(shape)), bias)
+  end
+  return x:matmul(weight) + bias
+end
+
+--- A weight or bias that spans the last `count` axes of x.
+---@param value any
+---@param what string
+---@param x any
+---@param count integer?
+---@return any
+local function over_last_axes(value, what, x, count)
+  if not value then return nil end
+  value = values(value, what, x)
+  local shape = value.shape
+  if #shape == 0 or #shape ~= (count or #shape)
+    or not arguments.matches(shape, x.shape, x.ndim - #shape) then
+    arguments.expected(what, count and "shaped like the weight" or "shaped like the last axes of the input " .. text(x.shape), value)
+  end
+  return value
+end
+
+---@param options table
+---@param x any
+---@param weight any
+---@param bias any
+---@return any
+function layers.layer_norm(options, x, weight, bias)
+  x = values(x, "the input", weight)
+  if x.ndim == 0 then arguments.expected("the input", "a tensor with axes", x) end
+  local eps = options.eps == nil and 1e-5 or arguments.number(options.eps, "eps", 0, HUGE)
+  weight = over_last_axes(weight, "the weight", x)
+  bias = over_last_axes(bias, "the bias", x, weight and weight.ndim)
+  local over, model = {-1, keepdims = true}, weight or bias
+  for axis = 2, model and model.ndim or 1 do over[axis] = -axis end
+  local half = x.dtype:find("float16") and x.dtype
+  if half then x = x:astype("float32") end
+  local centred = x - x:mean(over)
+  local result = centred * ((centred * centred):mean(over) + eps):rsqrt()
+  if half then result = result:astype(half) end
+  if weight then result = result * weight end
+  return bias and result + bias or result
+end
+
+--- Which keys each query may see, or nil for all; and what is added to its scores.
+---@param options table
+---@param scores any
+---@return any, any
+local function visible_keys(options, scores)
+  local visible, added, shape = nil, nil, scores.shape
+  if options.mask ~= nil then
+    visible = arguments.tensor(options.mask, "mask", scores)
+    if not pcall(tl.broadcast_to, visible, shape) then
+      arguments.expected("mask", "able to broadcast to the scores " .. text(shape), visible)
+    end
+    if arguments.is_float(visible.dtype) then
+      added = visible.dtype == scores.dtype and visible or visible:astype(scores.dtype)
+      visible = added:ne(-HUGE)
+    elseif visible.dtype ~= "bool" then
+      refuse("mask must be bool, or floats to add, got %s; use :ne(0)", visible.dtype)
+    end
+  end
+  if arguments.flag(options.causal, "causal") then
+    local queries, keys = shape[#shape - 1], shape[#shape]
+    local where = {dtype = "int32", device = scores.device}
+    local earlier = tl.range(keys - queries + 1, keys, 1, where):expand_dims(2):ge(tl.range(1, keys, 1, where))
+    visible = visible and visible & earlier or earlier
+  end
+  return visible, added
+end
+
+---@param options table
+---@param q any
+---@param k any
+---@param v any
+---@return any
+function layers.attention(options, q, k, v)
+  q = values(q, "q", k)
+  k, v = values(k, "k", q), values(v, "v", q)
+  local qs, ks, vs = q.shape, k.shape, v.shape
+  if math.min(#qs, #ks, #vs) < 2 or qs[#qs] ~= ks[#ks] or ks[#ks - 1] ~= vs[#vs - 1] then
+    refuse("needs q {..., queries, width}, k {..., keys, width} and v {..., keys, outputs}, "
+      .. "got %s, %s and %s", text(qs), text(ks), text(vs))
+  end
+  local scale = options.scale == nil and 1 / math.sqrt(qs[#qs])
+    or arguments.number(options.scale, "scale", -HUGE, HUGE) + 0.0
+  local scores = (q * scale):matmul(k.mT)
+  local visible, added = visible_keys(options, scores)
+  if ks[#ks - 1] == 0 then return scores:matmul(v) end
+  if not visible then return scores:softmax():matmul(v) end
+  if added then scores = scores + added end
+  if options.mask == nil and qs[#qs - 1] <= ks[#ks - 1] then
+    return tl.where(visible, scores, -HUGE):softmax():matmul(v)
+  end
+  -- A query that sees no key gets even weights, which keep NaN out of the gradient, and then zeros.
+  local sees = visible.ndim > 0 and visible:any {-1, keepdims = true} or visible
+  local hidden = tl.where(sees, -HUGE, 0):astype(scores.dtype)
+  return tl.where(sees, tl.where(visible, scores, hidden):softmax():matmul(v), 0)
+end
+
+---@param options table
+---@param x any
+---@param p any
+---@return any
+function layers.dropout(options, x, p)
+  x, p = values(x, "the input"), arguments.number(p, "p", 0, 1)
+  if options.training ~= nil and not arguments.flag(options.training, "training") or p == 0 then
+    return x
+  end
+  local where = {dtype = "float32", device = x.device}
+  local kept = arguments.draw("rand", x.shape, where, options.generator):ge(p)
+  return tl.where(kept, x * (p < 1 and 1 / (1 - p) or 0.0), 0)
+end
+
+return layers
