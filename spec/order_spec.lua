@@ -217,6 +217,8 @@ describe("bincount", function()
     expect.tensor(positions:bincount(), {1, 0, 2}, "int64")
     expect.tensor(positions:bincount(4), {1, 0, 2, 0})
     expect.tensor(positions:bincount {weights = {0.5, 2, 1}}, {2, 0, 1.5}, "float64")
+    expect.tensor(tl.tensor {5000, 2, 5000}:bincount():take {1, 2, 5000}, {0, 1, 2})
+    expect.tensor((tl.range(20000) % 2 + 1):bincount(), {10000, 10000})
     expect.tensor(tl.bincount({}, {minlength = 2}), {0, 0})
   end)
 

@@ -1,4 +1,4 @@
-/* The parameters of the kernels that sort, search and scan, as the host and they both see them. */
+/* The parameters of the kernels that sort, search, count and scan, as the host and they both see them. */
 #ifndef TL_CUDA_ORDERING_H
 #define TL_CUDA_ORDERING_H
 
@@ -31,6 +31,14 @@ typedef struct {
   int64_t origin;
   tl_coding coding;
 } tl_search_parameters;
+
+enum { TL_TALLY_TILE = 1 << 14 }; /* the positions that a block takes */
+
+typedef struct {
+  const uint64_t *positions;
+  uint64_t *totals;
+  uint64_t size, bins, origin;
+} tl_tally_parameters;
 
 enum { TL_SCAN_ITEMS = 4 }; /* neighbours that a thread takes at once */
 

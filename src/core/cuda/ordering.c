@@ -1,4 +1,4 @@
-/* Launches the sorts, searches and running totals. */
+/* Launches the sorts, searches, counts and running totals. */
 #include "expr/ordering.h"
 #include "base/numbers.h"
 #include "cuda/launch.h"
@@ -73,7 +73,7 @@ static tl_status sort(const tl_sorting *job) {
   return status;
 }
 
-/* ---- Searching ---- */
+/* ---- Searching and counting ---- */
 
 static tl_status search(const tl_searching *job) {
   char source[SOURCE_BYTES];
@@ -87,6 +87,14 @@ static tl_status search(const tl_searching *job) {
                             {job->found->storage},
                             {job->sorted->storage, job->values->storage},
                             tl_divide_up(job->values->size, TL_BLOCK_THREADS)};
+  return tl_queue_plain(&launch, &parameters);
+}
+
+static tl_status tally(const tl_tensor *positions, int64_t origin, const tl_tensor *totals) {
+  tl_tally_parameters parameters = {start_of(positions), start_of(totals), positions->size,
+                                    totals->size, origin};
+  tl_plain_launch launch = {"#include \"kernels/cuda/tally.cuh\"\n", "tally", {totals->storage},
+                            {positions->storage}, tl_divide_up(positions->size, TL_TALLY_TILE)};
   return tl_queue_plain(&launch, &parameters);
 }
 
@@ -152,4 +160,4 @@ static tl_status scan(const tl_scanning *job) {
   return status;
 }
 
-const tl_ordering tl_cuda_ordering = {.sort = sort, .search = search, .scan = scan};
+const tl_ordering tl_cuda_ordering = {.sort = sort, .search = search, .scan = scan, .tally = tally};

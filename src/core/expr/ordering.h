@@ -58,6 +58,8 @@ typedef struct {
   tl_status (*scan)(const tl_scanning *job);
   tl_status (*pick)(const tl_picking *job);
   tl_status (*count)(const tl_counting *job);
+  /* In place of count: adds one to a total for each int64 position that has one. */
+  tl_status (*tally)(const tl_tensor *positions, int64_t origin, const tl_tensor *totals);
 } tl_ordering;
 
 extern const tl_ordering tl_cpu_ordering;

@@ -35,21 +35,30 @@ static tl_operand edges_reached(tl_recipe *r, tl_operand values, const tl_tensor
 }
 
 /* Values outside the bins go to a total at either end, which is then dropped. */
-static tl_status count_by_adding(const tl_counting *job) {
-  tl_recipe recipe = {0}, *r = &recipe;
+static void add_weights(tl_recipe *r, const tl_counting *job, tl_operand places) {
   int64_t bins = job->totals->size, spare = job->edges != NULL;
-  tl_type type = tl_type_beside(job->totals, job->totals->dtype);
+  tl_type type = tl_type_beside(job->totals, TL_FLOAT64);
   tl_operand totals =
-      tl_keep(r, tl_full(&(tl_shape){1, {bins + 2 * spare}}, tl_integer(0), type, tl_next(r)));
+      tl_keep(r, tl_full(&(tl_shape){1, {bins + 2 * spare}}, tl_real(0), type, tl_next(r)));
+  tl_operand weights = tl_cast_step(r, tl_flat_step(r, tl_of(job->weights)), TL_FLOAT64);
+  tl_operand inside = tl_narrow_step(r, totals, 0, spare, bins);
+  tl_positions positions = {places.tensor, (int)job->origin};
+  if (!r->status) r->status = tl_index_add(totals.tensor, positions, weights, 0);
+  if (!r->status) r->status = tl_assign(job->totals, inside);
+}
+
+static void add_ones(tl_recipe *r, const tl_counting *job, tl_operand places) {
+  places = tl_stored_step(r, tl_cast_step(r, places, TL_INT64));
+  int64_t origin = job->edges ? 1 : job->origin;
+  if (!r->status) r->status = tl_assign(job->totals, tl_number(tl_integer(0)));
+  if (!r->status) r->status = tl_ordering_of(job->totals)->tally(places.tensor, origin, job->totals);
+}
+
+static tl_status count_in_steps(const tl_counting *job) {
+  tl_recipe recipe = {0}, *r = &recipe;
   tl_operand places = tl_flat_step(r, tl_of(job->source));
   if (job->edges) places = edges_reached(r, places, job->edges);
-  tl_operand amounts = job->weights ? tl_cast_step(r, tl_flat_step(r, tl_of(job->weights)), type.dtype)
-                                    : tl_number(tl_integer(1));
-  tl_operand inside = tl_narrow_step(r, totals, 0, spare, bins);
-  if (!r->status)
-    r->status =
-        tl_index_add(totals.tensor, (tl_positions){places.tensor, (int)job->origin}, amounts, 0);
-  if (!r->status) r->status = tl_assign(job->totals, inside);
+  if (!r->status) (job->weights ? add_weights : add_ones)(r, job, places);
   return tl_discard(r);
 }
 
@@ -64,7 +73,7 @@ static tl_operand count(tl_recipe *r, tl_counting job, const tl_operand *weights
   const tl_ordering *ordering = tl_ordering_of(job.source);
   r->status = job.source->size == 0 ? tl_assign(job.totals, tl_number(tl_integer(0)))
               : ordering->count     ? ordering->count(&job)
-                                    : count_by_adding(&job);
+                                    : count_in_steps(&job);
   return totals;
 }
 
