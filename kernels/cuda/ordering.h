@@ -1,4 +1,5 @@
-/* The parameters of the kernels that sort, search, count and scan, as the host and they both see them. */
+/* The parameters of the kernels that sort, search, count and scan, as the host and they both see
+ * them. */
 #ifndef TL_CUDA_ORDERING_H
 #define TL_CUDA_ORDERING_H
 
@@ -42,8 +43,9 @@ typedef struct {
 
 enum { TL_SCAN_ITEMS = 4 }; /* neighbours that a thread takes at once */
 
-/* A team of threads scans each segment of each line. It writes to `output` or, if that is NULL, only
- * leaves its total in `parts`. Once scanned themselves, those say where each segment starts. */
+/* A team of threads scans each segment of each line. It writes to `output` or, if that is NULL,
+ * only leaves its total in `parts`. Once scanned themselves, those say where each segment starts.
+ */
 typedef struct {
   const void *input;
   void *output, *parts;

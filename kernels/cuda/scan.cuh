@@ -38,7 +38,8 @@ KERNEL scan(const __grid_constant__ tl_scan_parameters p) {
     uint64_t first = start + member * TL_SCAN_ITEMS;
     TOTAL totals[TL_SCAN_ITEMS], own = IDENTITY;
     UNROLLED for (int i = 0; i < TL_SCAN_ITEMS; i++) {
-      totals[i] = own = combined(own, first + i < end ? (TOTAL)input[(first + i) * p.inner] : IDENTITY);
+      totals[i] = own =
+          combined(own, first + i < end ? (TOTAL)input[(first + i) * p.inner] : IDENTITY);
     }
     TOTAL before = share(own, member, carry);
     UNROLLED for (int i = 0; i < TL_SCAN_ITEMS; i++) {

@@ -20,11 +20,13 @@ ALWAYS_INLINE void put(const tl_sort_parameters &p, uint64_t row, uint64_t run, 
     ((POSITION *)p.to.positions)[place] = position;
     return;
   }
-  if (p.values) ((ELEMENT *)p.values)[place] = ((const ELEMENT *)p.source)[row * p.length + position];
+  if (p.values)
+    ((ELEMENT *)p.values)[place] = ((const ELEMENT *)p.source)[row * p.length + position];
   if (p.positions) p.positions[place] = p.origin + (int64_t)position;
 }
 
-/* One step of a bitonic network: each slot without `bit` meets the one that differs by `differing`. */
+/* One step of a bitonic network: each slot without `bit` meets the one that differs by `differing`.
+ */
 ALWAYS_INLINE void compare_slots(KEY *keys, uint16_t *origins, uint32_t slots, uint32_t bit,
                                  uint32_t differing) {
   for (uint32_t pair = threadIdx.x; pair < slots / 2; pair += TL_BLOCK_THREADS) {
@@ -42,7 +44,8 @@ ALWAYS_INLINE void compare_slots(KEY *keys, uint16_t *origins, uint32_t slots, u
 KERNEL sort_tiles(const __grid_constant__ tl_sort_parameters p) {
   __shared__ KEY keys[TL_SORT_TILE];
   __shared__ uint16_t origins[TL_SORT_TILE];
-  uint32_t span = (uint32_t)p.to.span, shift = __popc(span - 1), rows_in_tile = TL_SORT_TILE >> shift;
+  uint32_t span = (uint32_t)p.to.span, shift = __popc(span - 1),
+           rows_in_tile = TL_SORT_TILE >> shift;
   uint64_t first_row = blockIdx.x / p.to.count * rows_in_tile, run = blockIdx.x % p.to.count;
   uint32_t slots = (uint32_t)least(rows_in_tile, p.rows - first_row) << shift;
   for (uint32_t slot = threadIdx.x; slot < slots; slot += TL_BLOCK_THREADS) {
@@ -91,9 +94,9 @@ KERNEL merge_runs(const __grid_constant__ tl_sort_parameters p) {
   uint64_t a = row * p.from.pitch + 2 * run * p.from.held, b = a + p.from.held;
   const KEY *all = (const KEY *)p.from.keys;
   if (threadIdx.x < 2)
-    cuts[threadIdx.x] = from_first(all + a, held_by(p.from, 2 * run, p.length), all + b,
-                                   held_by(p.from, 2 * run + 1, p.length),
-                                   start + threadIdx.x * count);
+    cuts[threadIdx.x] =
+        from_first(all + a, held_by(p.from, 2 * run, p.length), all + b,
+                   held_by(p.from, 2 * run + 1, p.length), start + threadIdx.x * count);
   __syncthreads();
   uint32_t a_count = (uint32_t)(cuts[1] - cuts[0]);
   a += cuts[0];

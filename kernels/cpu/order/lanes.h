@@ -5,6 +5,12 @@
 
 #include "kernels/cpu/bytes.h"
 
+/* Sanitizers keep the registers' arrays in memory, and are slow to check every unrolled access. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#undef UNROLLED
+#define UNROLLED
+#endif
+
 #define PASTE_EXPANDED(a, b, c) a##b##c
 #define PASTE(a, b, c) PASTE_EXPANDED(a, b, c)
 
@@ -43,9 +49,13 @@ enum { LANES = VECTOR_BYTES / sizeof(key) };
 typedef VECTOR_OF(key) lanes;
 
 ALWAYS_INLINE lanes lane_numbers(void) {
-  lanes numbers;
-  UNROLLED for (int lane = 0; lane < LANES; lane++) numbers[lane] = lane;
-  return numbers;
+#if VECTOR_BYTES * 8 / KEY_BITS == 16
+  return (lanes){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#elif VECTOR_BYTES * 8 / KEY_BITS == 8
+  return (lanes){0, 1, 2, 3, 4, 5, 6, 7};
+#else
+  return (lanes){0, 1, 2, 3};
+#endif
 }
 
 ALWAYS_INLINE int count_lanes(unsigned chosen) { return __builtin_popcount(chosen); }

@@ -32,7 +32,8 @@ static int64_t find_tie(const int64_t *keys, int64_t count, int position_bits) {
 }
 
 /* The last of `count` bins from the first-th on whose lower edge the value has reached. */
-ALWAYS_INLINE int64_t bin_by_edges(double value, const double *edges, int64_t first, int64_t count) {
+ALWAYS_INLINE int64_t bin_by_edges(double value, const double *edges, int64_t first,
+                                   int64_t count) {
   for (int64_t half; (half = count / 2); count -= half)
     first += edges[first + half] <= value ? half : 0;
   return first;

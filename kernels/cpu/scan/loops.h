@@ -47,12 +47,13 @@ ALWAYS_INLINE void NAME(abreast)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl
     TRANSPOSE(square);
     UNROLLED for (int row = 0; row < 4; row++) {
       FOUR(OUTPUT) results = __builtin_convertvector(square[row], FOUR(OUTPUT));
-      if (kind != TL_SCAN_SUM_ALONE) memcpy(out + row * patch.out_next + i, &results, sizeof results);
+      if (kind != TL_SCAN_SUM_ALONE)
+        memcpy(out + row * patch.out_next + i, &results, sizeof results);
     }
   }
-  ROLLED for (int row = 0; row < 4; row++)
-    totals[row] = NAME(along)(out + row * patch.out_next, in + row * patch.in_next, running[row],
-                              totals[row], i, patch.length, 1, kind);
+  ROLLED for (int row = 0; row < 4; row++) totals[row] =
+      NAME(along)(out + row * patch.out_next, in + row * patch.in_next, running[row], totals[row],
+                  i, patch.length, 1, kind);
 }
 
 /* Whole rows with no gaps, of a length that the compiler knows. */
@@ -75,16 +76,18 @@ ALWAYS_INLINE void NAME(scan)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl_sc
   }
   int64_t line = 0;
   for (; IS_FLOAT(TOTAL) && patch.step == 1 && line + 4 <= patch.lines; line += 4)
-    NAME(abreast)(out + line * patch.out_next, in + line * patch.in_next, totals + line, patch, kind);
+    NAME(abreast)
+    (out + line * patch.out_next, in + line * patch.in_next, totals + line, patch, kind);
   for (; line < patch.lines; line++)
     totals[line] = NAME(along)(out + line * patch.out_next, in + line * patch.in_next,
                                kind == TL_SCAN_FROM_BASE ? (TOTAL)-0.0 : totals[line], totals[line],
                                0, patch.length, kind <= TL_SCAN_PRODUCT ? patch.step : 1, kind);
 }
 
-static void NAME(run)(void *out, const void *in, void *totals, tl_scan_patch patch, tl_scan_kind kind) {
+static void NAME(run)(void *out, const void *in, void *totals, tl_scan_patch patch,
+                      tl_scan_kind kind) {
   bool are_whole = sizeof(INPUT) == sizeof(OUTPUT) && patch.in_next == patch.length &&
- patch.out_next == patch.length;
+                   patch.out_next == patch.length;
   switch (kind) {
   case TL_SCAN_SUM:
     if (are_whole && patch.length == 2)

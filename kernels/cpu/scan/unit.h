@@ -4,7 +4,8 @@
 
 enum { FEWEST_SIDE_BY_SIDE = 8 };
 
-#define COMBINED(total, element) (kind == TL_SCAN_PRODUCT ? (total) * (element) : (total) + (element))
+#define COMBINED(total, element) \
+  (kind == TL_SCAN_PRODUCT ? (total) * (element) : (total) + (element))
 #define ROLLED _Pragma("GCC unroll 1")
 #define IS_FLOAT(type) ((type)0.5 != 0)
 #define FOUR(type) type __attribute__((vector_size(4 * sizeof(type))))
@@ -16,16 +17,16 @@ enum { FEWEST_SIDE_BY_SIDE = 8 };
 #endif
 
 /* Four vectors of four 8-byte lanes. */
-#define TRANSPOSE(rows) \
-  do { \
+#define TRANSPOSE(rows)                                                     \
+  do {                                                                      \
     __typeof__((rows)[0]) evens01 = PICK((rows)[0], (rows)[1], 0, 4, 2, 6), \
-                          odds01 = PICK((rows)[0], (rows)[1], 1, 5, 3, 7), \
+                          odds01 = PICK((rows)[0], (rows)[1], 1, 5, 3, 7),  \
                           evens23 = PICK((rows)[2], (rows)[3], 0, 4, 2, 6), \
-                          odds23 = PICK((rows)[2], (rows)[3], 1, 5, 3, 7); \
-    (rows)[0] = PICK(evens01, evens23, 0, 1, 4, 5); \
-    (rows)[1] = PICK(odds01, odds23, 0, 1, 4, 5); \
-    (rows)[2] = PICK(evens01, evens23, 2, 3, 6, 7); \
-    (rows)[3] = PICK(odds01, odds23, 2, 3, 6, 7); \
+                          odds23 = PICK((rows)[2], (rows)[3], 1, 5, 3, 7);  \
+    (rows)[0] = PICK(evens01, evens23, 0, 1, 4, 5);                         \
+    (rows)[1] = PICK(odds01, odds23, 0, 1, 4, 5);                           \
+    (rows)[2] = PICK(evens01, evens23, 2, 3, 6, 7);                         \
+    (rows)[3] = PICK(odds01, odds23, 2, 3, 6, 7);                           \
   } while (0)
 
 /* The place may lie outside the tensor. */

@@ -20,7 +20,7 @@ typedef struct {
   const tl_sorting *job;
   char source[SOURCE_BYTES];
   int64_t key_bytes, position_bytes;
-  int64_t entries;        /* in each of the two halves of the scratch memory */
+  int64_t entries;     /* in each of the two halves of the scratch memory */
   tl_storage *scratch; /* NULL if one pass does it all */
   tl_sort_parameters parameters;
 } sort_plan;
@@ -52,8 +52,7 @@ static tl_status queue_pass(sort_plan *plan, int pass, int64_t span) {
 
 static tl_status sort(const tl_sorting *job) {
   int64_t span = (int64_t)1 << tl_min(tl_shift_for(job->length), TL_SORT_SHIFT);
-  sort_plan plan = {job,
-                    .key_bytes = tl_max(job->coding.width, 4),
+  sort_plan plan = {job, .key_bytes = tl_max(job->coding.width, 4),
                     .position_bytes = job->length > UINT32_MAX ? 8 : 4,
                     .entries = tl_round_up(job->rows * (int64_t)runs_of(job, span).pitch, 64),
                     .parameters = {start_of(job->source), start_of(job->values),
@@ -68,7 +67,8 @@ static tl_status sort(const tl_sorting *job) {
     TL_TRY(tl_storage_new((size_t)(2 * plan.entries * (plan.key_bytes + plan.position_bytes)),
                           tl_device_of(job->source), &plan.scratch));
   tl_status status = queue_pass(&plan, 0, span);
-  for (int pass = 1; !status && span < job->length; pass++) status = queue_pass(&plan, pass, span *= 2);
+  for (int pass = 1; !status && span < job->length; pass++)
+    status = queue_pass(&plan, pass, span *= 2);
   if (plan.scratch) tl_storage_release(plan.scratch);
   return status;
 }
@@ -79,9 +79,15 @@ static tl_status search(const tl_searching *job) {
   char source[SOURCE_BYTES];
   snprintf(source, sizeof source, "#define ELEMENT int%d_t\n#include \"kernels/cuda/search.cuh\"\n",
            8 * (int)job->coding.width);
-  tl_search_parameters parameters = {
-      start_of(job->sorted), start_of(job->values), start_of(job->found), job->length, job->count,
-      job->values->size,     job->kind,             job->origin,          job->coding};
+  tl_search_parameters parameters = {start_of(job->sorted),
+                                     start_of(job->values),
+                                     start_of(job->found),
+                                     job->length,
+                                     job->count,
+                                     job->values->size,
+                                     job->kind,
+                                     job->origin,
+                                     job->coding};
   tl_plain_launch launch = {source,
                             "search",
                             {job->found->storage},
@@ -93,8 +99,11 @@ static tl_status search(const tl_searching *job) {
 static tl_status tally(const tl_tensor *positions, int64_t origin, const tl_tensor *totals) {
   tl_tally_parameters parameters = {start_of(positions), start_of(totals), positions->size,
                                     totals->size, origin};
-  tl_plain_launch launch = {"#include \"kernels/cuda/tally.cuh\"\n", "tally", {totals->storage},
-                            {positions->storage}, tl_divide_up(positions->size, TL_TALLY_TILE)};
+  tl_plain_launch launch = {"#include \"kernels/cuda/tally.cuh\"\n",
+                            "tally",
+                            {totals->storage},
+                            {positions->storage},
+                            tl_divide_up(positions->size, TL_TALLY_TILE)};
   return tl_queue_plain(&launch, &parameters);
 }
 
@@ -131,10 +140,18 @@ static tl_status queue_scan(const tl_scanning *job, int team, int64_t segment_le
            job->multiplies, team);
   int64_t segments = tl_divide_up(job->length, segment_length);
   int64_t teams = job->outer * segments * job->inner;
-  tl_scan_parameters parameters = {start_of(job->source), is_last ? start_of(job->totals) : NULL,
-                                   start_of(parts), job->length, job->inner, segments,
-                                   segment_length, teams, job->skips_first};
-  tl_plain_launch launch = {source, "scan", {(is_last ? job->totals : parts)->storage},
+  tl_scan_parameters parameters = {start_of(job->source),
+                                   is_last ? start_of(job->totals) : NULL,
+                                   start_of(parts),
+                                   job->length,
+                                   job->inner,
+                                   segments,
+                                   segment_length,
+                                   teams,
+                                   job->skips_first};
+  tl_plain_launch launch = {source,
+                            "scan",
+                            {(is_last ? job->totals : parts)->storage},
                             {job->source->storage, is_last && parts ? parts->storage : NULL},
                             tl_divide_up(teams * team, TL_BLOCK_THREADS)};
   return tl_queue_plain(&launch, &parameters);
@@ -153,8 +170,8 @@ static tl_status scan(const tl_scanning *job) {
   TL_TRY(tl_tensor_new(&layout, tl_type_beside(job->source, carrier_of(job)), &parts));
   tl_status status = queue_scan(job, team, each, parts, false);
   if (!status)
-    status =
-        scan(&(tl_scanning){parts, parts, job->outer, segments, job->inner, job->multiplies, false});
+    status = scan(
+        &(tl_scanning){parts, parts, job->outer, segments, job->inner, job->multiplies, false});
   if (!status) status = queue_scan(job, team, each, parts, true);
   tl_release(parts);
   return status;

@@ -1,5 +1,5 @@
-/* Running totals. Threads take whole lines, whose totals are then those of a plain loop, but for the
- * sums of a few long rows. Those are cut into chunks of a fixed length. */
+/* Running totals. Threads take whole lines, whose totals are then those of a plain loop, but for
+ * the sums of a few long rows. Those are cut into chunks of a fixed length. */
 #include "cpu/order/keys.h"
 #include "kernels/cpu/scan/kernels.h"
 
@@ -130,18 +130,21 @@ static total scan_chunks(chunks all, int threads, int64_t groups, total sum) {
 
 static void scan_long_row(const tl_scanning *job, int64_t row, int threads) {
   total totals[MOST_LINES], sum = identity_of(job);
-  int64_t first = 0, most = tl_min((int64_t)threads * GROUPS_IN_CACHE, MOST_LINES / TL_SCAN_ABREAST);
+  int64_t first = 0,
+          most = tl_min((int64_t)threads * GROUPS_IN_CACHE, MOST_LINES / TL_SCAN_ABREAST);
   for (int64_t groups; (groups = tl_min((job->length - first) / GROUP, most));
        first += groups * GROUP) {
     if (tl_is_raised(tl_local.interrupt_flag)) return;
     sum = scan_chunks((chunks){job, row, first, totals, TL_SCAN_SUM}, threads, groups, sum);
   }
-  run_patch(job, row, first, 0, &sum, (tl_scan_patch){1, job->length - first, 1, 0, 0}, TL_SCAN_SUM);
+  run_patch(job, row, first, 0, &sum, (tl_scan_patch){1, job->length - first, 1, 0, 0},
+            TL_SCAN_SUM);
 }
 
 tl_status tl_cpu_scan(const tl_scanning *job) {
   int threads = tl_threads_for(0.4 * (double)job->source->size);
-  if (job->multiplies || job->inner > 1 || job->outer > TL_SCAN_ABREAST || job->length < CHUNKED_FROM)
+  if (job->multiplies || job->inner > 1 || job->outer > TL_SCAN_ABREAST ||
+      job->length < CHUNKED_FROM)
     scan_lines(job, threads);
   else
     for (int64_t row = 0; row < job->outer; row++) scan_long_row(job, row, threads);

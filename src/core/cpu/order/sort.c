@@ -65,4 +65,8 @@ static tl_status sort(const tl_sorting *job) {
   return job->positions ? tl_cpu_sort_positions(job) : sort_values(job);
 }
 
-const tl_ordering tl_cpu_ordering = {.sort = sort, .search = tl_cpu_search, .scan = tl_cpu_scan, .pick = tl_cpu_pick, .count = tl_cpu_count};
+const tl_ordering tl_cpu_ordering = {.sort = sort,
+                                     .search = tl_cpu_search,
+                                     .scan = tl_cpu_scan,
+                                     .pick = tl_cpu_pick,
+                                     .count = tl_cpu_count};

@@ -51,7 +51,8 @@ static void add_ones(tl_recipe *r, const tl_counting *job, tl_operand places) {
   places = tl_stored_step(r, tl_cast_step(r, places, TL_INT64));
   int64_t origin = job->edges ? 1 : job->origin;
   if (!r->status) r->status = tl_assign(job->totals, tl_number(tl_integer(0)));
-  if (!r->status) r->status = tl_ordering_of(job->totals)->tally(places.tensor, origin, job->totals);
+  if (!r->status)
+    r->status = tl_ordering_of(job->totals)->tally(places.tensor, origin, job->totals);
 }
 
 static tl_status count_in_steps(const tl_counting *job) {

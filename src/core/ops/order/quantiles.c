@@ -20,7 +20,8 @@ static tl_operand pick_by_sorting(tl_recipe *r, const tl_tensor *rows, const int
                                   int64_t count) {
   tl_operand positions = tl_keep(
       r, tl_copy_from(ranks, &(tl_shape){1, {count}}, tl_type_beside(rows, TL_INT64), tl_next(r)));
-  tl_operand sorted = r->status ? positions : tl_keep(r, tl_sort(rows, 1, TL_ASCENDING, tl_next(r)));
+  tl_operand sorted =
+      r->status ? positions : tl_keep(r, tl_sort(rows, 1, TL_ASCENDING, tl_next(r)));
   if (!r->status) sorted = tl_keep(r, tl_transpose(sorted.tensor, 0, 1, tl_next(r)));
   if (r->status) return sorted;
   tl_operand picked =
@@ -36,12 +37,16 @@ static tl_status pick(const tl_tensor *tensor, tl_axes axes, const int64_t *rank
   const tl_tensor *rows = as_rows(r, tensor, axes).tensor;
   if (r->status) return tl_discard(r);
   const tl_ordering *ordering = tl_ordering_of(tensor);
-  tl_operand picked =
-      ordering->pick
-          ? tl_output_step(r, &(tl_shape){2, {count, rows->lengths[0]}}, tensor->dtype, tensor)
-          : pick_by_sorting(r, rows, ranks, count);
-  tl_picking job = {rows,  picked.tensor, rows->lengths[0], rows->lengths[1],
-                    count, ranks,         tl_coding_of(tensor->dtype, false, false)};
+  tl_operand picked = ordering->pick ? tl_output_step(r, &(tl_shape){2, {count, rows->lengths[0]}},
+                                                      tensor->dtype, tensor)
+                                     : pick_by_sorting(r, rows, ranks, count);
+  tl_picking job = {rows,
+                    picked.tensor,
+                    rows->lengths[0],
+                    rows->lengths[1],
+                    count,
+                    ranks,
+                    tl_coding_of(tensor->dtype, false, false)};
   if (!r->status && ordering->pick) r->status = ordering->pick(&job);
   return tl_finish(r, tl_cast_step(r, picked, TL_FLOAT64), result);
 }
@@ -70,7 +75,8 @@ static tl_status append_kept(const tl_tensor *tensor, tl_over *over, tl_shape *s
 }
 
 static tl_status of_nothing(const tl_tensor *tensor, const tl_shape *shape, tl_tensor **result) {
-  return tl_full(shape, tl_real(NAN), tl_type_beside(tensor, tl_float_dtype(tensor->dtype)), result);
+  return tl_full(shape, tl_real(NAN), tl_type_beside(tensor, tl_float_dtype(tensor->dtype)),
+                 result);
 }
 
 static tl_status finish(tl_recipe *r, tl_operand blended, const tl_tensor *tensor,
@@ -95,7 +101,8 @@ tl_status tl_median(const tl_tensor *tensor, tl_over over, tl_tensor **result) {
 }
 
 /* Each fraction gets the nearer rank, and `count` places on the farther one; it becomes the share
- * of the farther. One that falls on an element takes half from either, as 0 times infinity is NaN. */
+ * of the farther. One that falls on an element takes half from either, as 0 times infinity is NaN.
+ */
 static tl_status place_fractions(double *fractions, int64_t count, int64_t length, int64_t *ranks) {
   for (int64_t i = 0; i < count; i++) {
     if (!(fractions[i] >= 0 && fractions[i] <= 1))
@@ -133,7 +140,8 @@ tl_status tl_quantile(const tl_tensor *tensor, const tl_tensor *fractions, tl_ov
   if (r->status) return tl_discard(r);
   if (tensor->size == 0 || count == 0)
     return tl_finish(r, tl_keep(r, of_nothing(tensor, &shape, tl_next(r))), result);
-  tl_operand ends = tl_stored_step(r, tl_keep(r, pick(tensor, over.axes, ranks, 2 * count, tl_next(r))));
+  tl_operand ends =
+      tl_stored_step(r, tl_keep(r, pick(tensor, over.axes, ranks, 2 * count, tl_next(r))));
   tl_operand near = tl_narrow_step(r, ends, 0, 0, count);
   tl_operand far = tl_narrow_step(r, ends, 0, count, count);
   share = tl_device_step(r, share, tl_device_of(tensor));
