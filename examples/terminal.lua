@@ -19,8 +19,24 @@ function terminal.fail(message, ...)
   os.exit(1)
 end
 
+--- The position on the command line of the value of each `--name value`.
+---@param names string those that are known, with spaces between
+---@return table<string, integer>
+function terminal.flags(names)
+  local positions = {}
+  for position = 2, #arg + 1, 2 do
+    local name = arg[position - 1]:match("^%-%-(%a+)$")
+    if not (name and arg[position] and names:find("%f[%a]" .. name .. "%f[%A]")) then
+      terminal.fail("cannot read '%s'; these flags take a value: %s", arg[position - 1],
+        names:gsub("%a+", "--%0"))
+    end
+    positions[name] = position
+  end
+  return positions
+end
+
 --- A whole number from the command line.
----@param position integer
+---@param position? integer
 ---@param name string what to call it in an error
 ---@param default integer
 ---@param least integer

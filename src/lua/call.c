@@ -44,7 +44,7 @@ void tlua_need_trust(const tlua_call *call, const char *deed) {
   if (call->state->is_untrusted) tlua_refuse(call, "an untrusted script cannot %s", deed);
 }
 
-static bool is_listed(const char *list, const char *name, size_t length) {
+bool tlua_is_listed(const char *list, const char *name, size_t length) {
   while (*list) {
     size_t word = strcspn(list, " ");
     if (word == length && memcmp(list, name, length) == 0) return true;
@@ -66,7 +66,7 @@ static void take_field(tlua_call *call, lua_Integer items) {
   }
   size_t length;
   const char *name = lua_tolstring(L, -2, &length);
-  if (!is_listed(known, name, length))
+  if (!tlua_is_listed(known, name, length))
     tlua_refuse(call, "unknown option '%.40s' (known: %s)", name, known[0] ? known : "none");
   if (tlua_option(call, name)) tlua_refuse(call, "the option '%s' is given twice", name);
   lua_insert(L, -2);

@@ -83,6 +83,9 @@ void tlua_push_blame(lua_State *L);
 __attribute__((noreturn, cold, format(printf, 2, 3))) void tlua_refuse(const tlua_call *call,
                                                                        const char *format, ...);
 
+/* Whether a name is among those of a list, which has a space between each two. */
+bool tlua_is_listed(const char *list, const char *name, size_t length);
+
 /* Refuses an untrusted script, which "cannot" do the deed. */
 void tlua_need_trust(const tlua_call *call, const char *deed);
 
@@ -91,8 +94,8 @@ extern const tlua_function tlua_create_functions[], tlua_convert_functions[], tl
     tlua_write_functions[], tlua_reduce_functions[], tlua_iterate_functions[],
     tlua_control_functions[], tlua_select_functions[], tlua_arrange_functions[],
     tlua_random_functions[], tlua_order_functions[], tlua_product_functions[],
-    tlua_linalg_functions[], tlua_file_functions[], tlua_display_functions[], tlua_nn_functions[],
-    tlua_mpi_functions[], tlua_properties[];
+    tlua_linalg_functions[], tlua_file_functions[], tlua_display_functions[],
+    tlua_dtype_functions[], tlua_nn_functions[], tlua_mpi_functions[], tlua_properties[];
 
 typedef struct {
   const char *event;

@@ -39,23 +39,13 @@ static void add_function(lua_State *L, const tlua_function *function, const tl_o
 }
 
 static void add_functions(lua_State *L) {
-  static const tlua_function *const lists[] = {tlua_create_functions,
-                                               tlua_convert_functions,
-                                               tlua_view_functions,
-                                               tlua_write_functions,
-                                               tlua_reduce_functions,
-                                               tlua_elementwise_functions,
-                                               tlua_iterate_functions,
-                                               tlua_control_functions,
-                                               tlua_select_functions,
-                                               tlua_arrange_functions,
-                                               tlua_random_functions,
-                                               tlua_order_functions,
-                                               tlua_product_functions,
-                                               tlua_file_functions,
-                                               tlua_display_functions,
-                                               tlua_grad_functions,
-                                               NULL};
+  static const tlua_function *const lists[] = {
+      tlua_create_functions,  tlua_convert_functions, tlua_view_functions,
+      tlua_write_functions,   tlua_reduce_functions,  tlua_elementwise_functions,
+      tlua_iterate_functions, tlua_control_functions, tlua_select_functions,
+      tlua_arrange_functions, tlua_random_functions,  tlua_order_functions,
+      tlua_product_functions, tlua_file_functions,    tlua_display_functions,
+      tlua_grad_functions,    tlua_dtype_functions,   NULL};
   for (int list = 0; lists[list]; list++) {
     for (const tlua_function *function = lists[list]; function->name; function++) {
       lua_pushstring(L, function->name);
@@ -188,6 +178,18 @@ static void add_cuda(lua_State *L) {
   lua_setfield(L, MODULE, "cuda");
 }
 
+/* The Array API has some of the products in both places. */
+static void add_linalg(lua_State *L) {
+  push_table_of(L, tlua_linalg_functions);
+  for (const tlua_function *product = tlua_product_functions; product->name; product++) {
+    if (!tlua_is_listed("matmul outer tensordot vecdot", product->name, strlen(product->name)))
+      continue;
+    push_closure(L, product, NULL);
+    lua_setfield(L, -2, product->name);
+  }
+  lua_setfield(L, MODULE, "linalg");
+}
+
 static void push_new_state(lua_State *L) {
   tlua_state *state = lua_newuserdatauv(L, sizeof *state, TLUA_STATE_VALUES);
   *state = (tlua_state){0};
@@ -230,8 +232,7 @@ static int build_module(lua_State *L) {
   add_metamethods(L);
   add_finalizer(L);
   add_cuda(L);
-  push_table_of(L, tlua_linalg_functions);
-  lua_setfield(L, MODULE, "linalg");
+  add_linalg(L);
   lua_pushliteral(L, "new");
   lua_setfield(L, MODULE, "newaxis");
   lua_pushliteral(L, "...");

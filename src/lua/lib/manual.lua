@@ -4,8 +4,8 @@
 -- A module such as tlua.plot is a group, whose signatures and examples call it `plot`.
 
 local GROUPS = [[
-Properties Create Random Convert Views Write Select Arrange Reduce Order Products Linalg
-Learning Iterate Files Display Control CUDA Elementwise]]
+Properties Create Random Convert Dtypes Views Write Select Arrange Reduce Order Products
+Linalg Learning Iterate Files Display Control CUDA Elementwise]]
 
 ---@type [string, string, string?][] each group's name and entries, and its module if it is one
 local manual = {}

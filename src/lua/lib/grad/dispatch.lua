@@ -12,7 +12,7 @@ end
 rules.rewrite([[
   strides readonly # == < <= is_contiguous tostring explain help
   argmin argmax argsort any all count_nonzero nonzero searchsorted isin isclose allclose multinomial
-  zeros_like ones_like empty_like linalg.matrix_rank]], rules.on_values)
+  zeros_like ones_like empty_like linalg.matrix_rank result_type can_cast isdtype finfo iinfo]], rules.on_values)
 
 rules.rewrite("shape ndim size dtype device", function(fn, t, key) return fn(trace.plain(t), key) end)
 rules.rewrite("is_tensor", function(_, value) return type(value) == "userdata" end)

@@ -26,4 +26,20 @@ tl.einsum("ij,kj->ik", tl.ones(2, 3), tl.ones(4, 3))
 tl.convolve(a, b, {mode}) -> tensor
 The convolution of two tensors with as many axes; mode is "full" (the default), "same" or "valid".
 tl.convolve({1, 2, 3, 4}, {0.5, 0.5}, {mode = "valid"})
+
+tl.linalg.matmul(a, b) -> any
+The same as tl.matmul.
+tl.linalg.matmul({{1, 2}}, {3, 4})
+
+tl.linalg.outer(a, b) -> tensor
+The same as tl.outer.
+tl.linalg.outer({1, 2}, {3, 4})
+
+tl.linalg.tensordot(a, b, [axes]) -> any
+The same as tl.tensordot.
+tl.linalg.tensordot({1, 2}, {3, 4}, 1)
+
+tl.linalg.vecdot(a, b, [axis]) -> any
+The same as tl.vecdot.
+tl.linalg.vecdot({1, 2}, {3, 4})
 ]]
