@@ -75,6 +75,7 @@ target_include_directories(tlua_binding PRIVATE include ${LUA_INCLUDE_DIR})
 target_compile_definitions(tlua_binding PRIVATE _DEFAULT_SOURCE)
 target_compile_options(tlua_binding PRIVATE -fno-semantic-interposition -fexceptions)
 target_link_libraries(tlua_binding PRIVATE tlua_options tlua_inlining)
+include(cmake/Mpi.cmake)
 
 include(cmake/Libraries.cmake)
 add_subdirectory(src/lua/cli)
