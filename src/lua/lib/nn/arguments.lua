@@ -69,7 +69,8 @@ function arguments.tensor(value, what, beside)
   if type(value) ~= "table" and type(value) ~= "number" then
     plain.expected(what, "a tensor", value)
   end
-  return tl.tensor(value, {device = is_tensor(beside) and beside.device or nil})
+  if is_tensor(beside) then return tl.tensor(value, {device = beside.device}) end
+  return tl.tensor(value)
 end
 
 --- The same, taking the dtype too if that is a float.

@@ -31,7 +31,7 @@ end
 ---@return any
 local function draw(options, shape, variance)
   local gain = options.gain == nil and 1 or arguments.number(options.gain, "gain", 0, math.huge)
-  local where = {dtype = options.dtype, device = options.device}
+  local where = {dtype = options.dtype or "float64", device = options.device}
   local deviation = gain * math.sqrt(variance)
   if arguments.choice(options.distribution, "distribution", DISTRIBUTIONS) == "normal" then
     return (arguments.draw("randn", shape, where, options.generator) * deviation):eval()
