@@ -5,6 +5,8 @@
 
 #include "kernels/cpu/kernels.h"
 
+enum { TL_MOST_BAND = 1024 }; /* the columns that patches may have */
+
 /* Strides in elements. */
 typedef struct {
   void *data;
@@ -12,11 +14,13 @@ typedef struct {
 } tl_box_side;
 
 /* The pixels that one tap of a window meets, and their places in the patches, where they are dense
- * along a row. No count is 0. The elements between a row's pixels may be read and written back. */
+ * along a row. No count is 0. The pixels between them may be read and written back, and the places
+ * between them given the padding. */
 typedef struct {
   tl_box_side patches, pixels;
   size_t channels, images, rows, columns;
   ptrdiff_t step; /* between the pixels of a row */
+  double padding;
 } tl_box;
 
 typedef void tl_box_kernel(const tl_box *box);
@@ -27,14 +31,26 @@ typedef struct {
   size_t taps, columns, pitch;
 } tl_window_columns;
 
+/* Windows of 2 by 2 side by side, in pairs of rows that follow each other. */
+typedef struct {
+  const void *pixels;
+  void *outputs, *shares;
+  size_t rows, width; /* of windows, and of pixels */
+} tl_squares;
+
 typedef struct {
   tl_box_kernel *gather;  /* copies the pixels to the patches */
   tl_box_kernel *scatter; /* adds the patches to the pixels */
+  /* Repeats a value of its own along each row. */
+  void (*fill_rows)(const tl_patch *out, const void *values, size_t rows, size_t columns);
   void (*maxima)(const tl_window_columns *windows, void *out);
   /* Writes a column's gradient at its winner's place in `shares`, and zeros at the others. The
    * taps before a column's `first` never win; that row may be NULL. */
   void (*award)(const tl_window_columns *windows, const void *gradient, const void *first,
                 void *shares);
+  /* Writes the maxima to the outputs. With `shares`, which are laid out as the pixels, it awards
+   * the outputs instead. */
+  void (*pool_squares)(const tl_squares *squares);
 } tl_window_kernels;
 
 #endif

@@ -4,4 +4,4 @@
 #define ELEMENT_TYPE float
 #define ELEMENT_CLASS TL_CLASS_REAL
 #define ELEMENT_BITS 32
-#include "kernels/cpu/windows/loops.h"
+#include "kernels/cpu/windows/table.h"

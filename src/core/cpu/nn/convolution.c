@@ -98,8 +98,8 @@ static void convolve_band(const void *context, int64_t item, tl_bench *bench) {
       .columns = (size_t)tl_band_size(band), .adds = plan->layer.bias != NULL};
   if (plan->layer.bias) {
     int64_t first = outputs.group * cuts->sliding.outputs + outputs.first;
-    tl_patch bias = {plan->layer.bias + first * cuts->width, 1, 0};
-    tl_copy_kernel_for(cuts->width)(&product.out, &bias, product.rows, product.columns);
+    cuts->kernels->fill_rows(&product.out, plan->layer.bias + first * cuts->width, product.rows,
+                             product.columns);
   }
   for (int64_t index = 0; index < cuts->chunks && !is_stopped(plan); index++) {
     tl_chunk chunk = tl_chunk_at(cuts, outputs.group, index);

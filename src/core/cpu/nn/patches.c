@@ -10,9 +10,8 @@ TL_FAMILY_TABLE(tl_window_kernels, tl_float64_windows)
 
 enum {
   CHUNK_ROWS = 160,
-  PATCH_ELEMENTS = 8 << 10, /* a band is widened to this, within the next two */
+  PATCH_ELEMENTS = 8 << 10, /* a band is widened to this, within limits */
   LEAST_BAND = 256,
-  MOST_BAND = 1024,
   LINE = 64
 };
 
@@ -27,7 +26,7 @@ static bool is_pointwise(const tl_sweep *sweep) {
 
 static void cut_bands(tl_cuts *cuts) {
   const tl_sliding *s = &cuts->sliding;
-  int64_t most = tl_clamp(PATCH_ELEMENTS / cuts->chunk_rows, LEAST_BAND, MOST_BAND);
+  int64_t most = tl_clamp(PATCH_ELEMENTS / cuts->chunk_rows, LEAST_BAND, TL_MOST_BAND);
   cuts->largest = (tl_band){.images = part_length(s->images, most / tl_windows_of(s)),
                             .rows = part_length(s->down.windows, most / s->across.windows),
                             .columns = tl_min(s->across.windows, most)};
@@ -86,7 +85,7 @@ static reach reach_of(const tl_sweep *sweep, int64_t tap, int64_t window, int64_
 
 /* A box takes one tap, of every channel that has it in the chunk. */
 static void move_patches(const tl_cuts *cuts, tl_band band, tl_chunk chunk, char *patches,
-                         char *images, tl_box_kernel *move) {
+                         char *images, double padding, tl_box_kernel *move) {
   const tl_sliding *s = &cuts->sliding;
   int64_t taps = tl_taps_of(s), plane = tl_pixels_of(s), tap = chunk.first % taps;
   int64_t channel = (band.image * s->groups + chunk.group) * s->channels + chunk.first / taps;
@@ -95,7 +94,8 @@ static void move_patches(const tl_cuts *cuts, tl_band band, tl_chunk chunk, char
                 {NULL, plane, s->groups * s->channels * plane, s->down.stride * s->across.pixels},
                 (size_t)tl_divide_up(chunk.rows, taps),
                 (size_t)band.images,
-                .step = s->across.stride};
+                .step = s->across.stride,
+                .padding = padding};
   for (int64_t row = 0; row < tl_min(chunk.rows, taps); row++) {
     reach down = reach_of(&s->down, tap_row, band.row, band.rows);
     reach across = reach_of(&s->across, tap_column, band.column, band.columns);
@@ -131,12 +131,12 @@ static void pad_patches(const tl_cuts *cuts, tl_band band, tl_bench *bench) {
 void tl_gather_patches(const tl_cuts *cuts, tl_band band, tl_chunk chunk, char *images,
                        tl_bench *bench) {
   if (tl_is_padded(&cuts->sliding)) pad_patches(cuts, band, bench);
-  move_patches(cuts, band, chunk, bench->patches, images, cuts->kernels->gather);
+  move_patches(cuts, band, chunk, bench->patches, images, bench->padding, cuts->kernels->gather);
 }
 
 void tl_scatter_patches(const tl_cuts *cuts, tl_band band, tl_chunk chunk, char *patches,
                         char *images) {
-  move_patches(cuts, band, chunk, patches, images, cuts->kernels->scatter);
+  move_patches(cuts, band, chunk, patches, images, 0, cuts->kernels->scatter);
 }
 
 int tl_window_threads(const tl_sliding *s) {

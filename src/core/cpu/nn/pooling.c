@@ -33,12 +33,6 @@ static void pool_band(const void *context, int64_t item, tl_bench *bench) {
   plan->cuts.kernels->maxima(&windows, outputs_at(plan, band));
 }
 
-tl_status tl_cpu_max_pool2d(const tl_sliding *sliding, tl_layer layer) {
-  job plan = {tl_cut_windows(sliding), layer, NULL};
-  return tl_share_windows(
-      (tl_window_work){&plan.cuts, pool_band, &plan, tl_band_count(&plan.cuts), 0, -INFINITY});
-}
-
 static int64_t padded_taps(const tl_sweep *sweep, int64_t window) {
   return tl_max(sweep->padding - window * sweep->stride, 0);
 }
@@ -82,10 +76,38 @@ static void award_stack(const void *context, int64_t item, tl_bench *bench) {
     award_band(plan, tl_band_at(cuts, first + done), bench);
 }
 
-tl_status tl_cpu_max_pool2d_gradient(const tl_sliding *sliding, tl_layer layer,
-                                     char *image_gradient) {
+static bool halves(const tl_sweep *sweep) {
+  return sweep->taps == 2 && sweep->stride == 2 && sweep->padding == 0;
+}
+
+/* The commonest windows need no patches. */
+static void pool_squares(const void *context, int64_t item, tl_bench *bench) {
+  const job *plan = context;
+  const tl_sliding *s = &plan->cuts.sliding;
+  tl_band band = tl_band_at(&plan->cuts, item * plan->cuts.bands_in_stack);
+  int64_t bytes = tl_pixels_of(s) * plan->cuts.width, end = band.image + band.images;
+  int64_t joined = s->down.pixels % 2 ? 1 : band.images;
+  for (; band.image < end; band.image += joined) {
+    char *shares = plan->image_gradient ? plan->image_gradient + band.image * bytes : NULL;
+    if (shares && (s->down.pixels | s->across.pixels) % 2)
+      memset(shares, 0, (size_t)(joined * bytes));
+    plan->cuts.kernels->pool_squares(
+        &(tl_squares){plan->layer.images + band.image * bytes, outputs_at(plan, band), shares,
+                      (size_t)(joined * s->down.windows), (size_t)s->across.pixels});
+  }
+  (void)bench;
+}
+
+tl_status tl_cpu_max_pool2d(const tl_sliding *sliding, tl_layer layer, char *image_gradient) {
   job plan = {tl_cut_windows(sliding), layer, image_gradient};
-  size_t spare_bytes = tl_patch_bytes(&plan.cuts, 1 + tl_taps_of(sliding));
-  return tl_share_windows(
-      (tl_window_work){&plan.cuts, award_stack, &plan, plan.cuts.stacks, spare_bytes, -INFINITY});
+  tl_window_work work = {&plan.cuts, pool_squares, &plan, plan.cuts.stacks, 0, -INFINITY};
+  if (halves(&sliding->down) && halves(&sliding->across)) return tl_share_windows(work);
+  if (image_gradient) {
+    work.run = award_stack;
+    work.spare_bytes = tl_patch_bytes(&plan.cuts, 1 + tl_taps_of(sliding));
+  } else {
+    work.run = pool_band;
+    work.items = tl_band_count(&plan.cuts);
+  }
+  return tl_share_windows(work);
 }

@@ -49,8 +49,7 @@ tl_status tl_cpu_conv2d_weight_gradient(const tl_sliding *sliding, tl_layer laye
 /* Pooling takes each channel as an image of its own, and at most so many taps. */
 enum { TL_MOST_POOLED = 256 };
 
-tl_status tl_cpu_max_pool2d(const tl_sliding *sliding, tl_layer layer);
-tl_status tl_cpu_max_pool2d_gradient(const tl_sliding *sliding, tl_layer layer,
-                                     char *image_gradient);
+/* Writes the outputs, unless it is given the images' gradient to write from theirs. */
+tl_status tl_cpu_max_pool2d(const tl_sliding *sliding, tl_layer layer, char *image_gradient);
 
 #endif

@@ -61,7 +61,7 @@ tl_status tl_max_pool2d(const tl_tensor *images, const tl_pool2d_options *option
     return tl_finish(r, reduce_windows(r, TL_MAX, images, &p.sliding), result);
   tl_layer layer = {.images = tl_dense_step(r, images, p.sliding.dtype)};
   tl_operand outputs = tl_blank_step(r, &p.outputs, p.sliding.dtype, &layer.outputs);
-  if (!r->status) r->status = tl_cpu_max_pool2d(&p.sliding, layer);
+  if (!r->status) r->status = tl_cpu_max_pool2d(&p.sliding, layer, NULL);
   return tl_finish(r, tl_cast_step(r, outputs, images->dtype), result);
 }
 
@@ -126,6 +126,6 @@ tl_status tl_max_pool2d_gradient(const tl_tensor *images, const tl_tensor *gradi
   tl_layer layer = {.images = tl_dense_step(r, images, p.sliding.dtype)};
   layer.outputs = tl_dense_step(r, gradient, p.sliding.dtype);
   tl_operand sums = tl_blank_step(r, &p.images, p.sliding.dtype, &data);
-  if (!r->status) r->status = tl_cpu_max_pool2d_gradient(&p.sliding, layer, data);
+  if (!r->status) r->status = tl_cpu_max_pool2d(&p.sliding, layer, data);
   return tl_finish(r, tl_cast_step(r, sums, dtype), result);
 }
