@@ -9,7 +9,8 @@ static tl_tensor *vector_of(const int64_t *values, int64_t count) {
 
 static void positions_count_from_the_origin(void **state) {
   (void)state;
-  tl_tensor *tensor = vector_of((const int64_t[]){2, 0, 2, 1}, 4), *made[6];
+  enum { RESULTS = 6 };
+  tl_tensor *tensor = vector_of((const int64_t[]){2, 0, 2, 1}, 4), *made[RESULTS];
   assert_ok(tl_argsort(tensor, 0, TL_DESCENDING, 0, &made[0]));
   assert_holds(made[0], 0, 2, 3, 1);
   assert_ok(tl_topk(tensor, 2, 0, TL_ASCENDING, 0, NULL, &made[1]));
@@ -22,7 +23,7 @@ static void positions_count_from_the_origin(void **state) {
   assert_ok(tl_bincount(tensor, NULL, 0, 0, &made[5]));
   assert_holds(made[5], 1, 1, 2);
   assert_int_equal(tl_sort(tensor, 1, TL_ASCENDING, &made[0]), TL_INVALID);
-  for (size_t i = 0; i < COUNT(made); i++) tl_release(made[i]);
+  for (int i = 0; i < RESULTS; i++) tl_release(made[i]);
   tl_release(tensor);
 }
 

@@ -13,7 +13,8 @@ local random, pick, chance = math.random, generate.pick, generate.chance
 
 local COMPARED = {"mixed", "mixed", "moderate", "few", "spiked"}
 local THREADED = worlds.engine {threads = 3}
-local WORLDS = {worlds.reference, worlds.engine {threads = 1}, not device.is_gpu and THREADED or nil}
+local WORLDS = {worlds.reference, worlds.engine {threads = 1}}
+if not device.is_gpu then WORLDS[3] = THREADED end
 
 local function size() return generate.size(2, chance(0.12) and 4096 or 256) end
 

@@ -1,5 +1,5 @@
-/* The running sum and product of one dtype. It is included once for each, with NAME, INPUT, TOTAL
- * and OUTPUT defined. */
+/* The running sum and product of one dtype. It is included once for each, with NAME, INPUT, TOTAL,
+ * OUTPUT and WIDENS defined. */
 
 /* Lines that lie side by side take each step together. */
 ALWAYS_INLINE void NAME(side_by_side)(OUTPUT *out, const INPUT *in, TOTAL *totals,
@@ -75,9 +75,8 @@ ALWAYS_INLINE void NAME(scan)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl_sc
     return;
   }
   int64_t line = 0;
-  for (; IS_FLOAT(TOTAL) && patch.step == 1 && line + 4 <= patch.lines; line += 4)
-    NAME(abreast)
-    (out + line * patch.out_next, in + line * patch.in_next, totals + line, patch, kind);
+  for (; IS_FLOAT(TOTAL) && patch.step == 1 && line + 4 <= patch.lines; line += 4) NAME(abreast)
+  (out + line * patch.out_next, in + line * patch.in_next, totals + line, patch, kind);
   for (; line < patch.lines; line++)
     totals[line] = NAME(along)(out + line * patch.out_next, in + line * patch.in_next,
                                kind == TL_SCAN_FROM_BASE ? (TOTAL)-0.0 : totals[line], totals[line],
@@ -86,8 +85,7 @@ ALWAYS_INLINE void NAME(scan)(OUTPUT *out, const INPUT *in, TOTAL *totals, tl_sc
 
 static void NAME(run)(void *out, const void *in, void *totals, tl_scan_patch patch,
                       tl_scan_kind kind) {
-  bool are_whole = sizeof(INPUT) == sizeof(OUTPUT) && patch.in_next == patch.length &&
-                   patch.out_next == patch.length;
+  bool are_whole = !WIDENS && patch.in_next == patch.length && patch.out_next == patch.length;
   switch (kind) {
   case TL_SCAN_SUM:
     if (are_whole && patch.length == 2)
@@ -107,3 +105,4 @@ static void NAME(run)(void *out, const void *in, void *totals, tl_scan_patch pat
 #undef INPUT
 #undef TOTAL
 #undef OUTPUT
+#undef WIDENS

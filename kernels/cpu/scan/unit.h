@@ -38,30 +38,35 @@ ALWAYS_INLINE void fetch(const void *base, size_t offset) {
 #define INPUT uint8_t
 #define TOTAL uint64_t
 #define OUTPUT uint64_t
+#define WIDENS true
 #include "kernels/cpu/scan/loops.h"
 
 #define NAME(stem) stem##_int32
 #define INPUT int32_t
 #define TOTAL uint64_t
 #define OUTPUT uint64_t
+#define WIDENS true
 #include "kernels/cpu/scan/loops.h"
 
 #define NAME(stem) stem##_int64
 #define INPUT uint64_t
 #define TOTAL uint64_t
 #define OUTPUT uint64_t
+#define WIDENS false
 #include "kernels/cpu/scan/loops.h"
 
 #define NAME(stem) stem##_float32
 #define INPUT float
 #define TOTAL double
 #define OUTPUT float
+#define WIDENS false
 #include "kernels/cpu/scan/loops.h"
 
 #define NAME(stem) stem##_float64
 #define INPUT double
 #define TOTAL double
 #define OUTPUT double
+#define WIDENS false
 #include "kernels/cpu/scan/loops.h"
 
 #define TABLE_OF(isa) tl_scans_##isa

@@ -80,9 +80,9 @@ static void scan_lines(const tl_scanning *job, int threads) {
   strips all = {job, tl_local.interrupt_flag, tl_round_up(rows, TL_SCAN_ABREAST), 1};
   int64_t items = tl_divide_up(job->outer, all.width);
   if (job->inner > 1) {
-    int64_t wanted =
-        tl_round_up(tl_divide_up(job->inner, MOST_LINES), tl_divide_up(threads, job->outer));
-    all.width = tl_round_up(tl_divide_up(job->inner, wanted), NARROWEST_STRIP);
+    int64_t sharers = (threads - 1) / job->outer + 1; /* of one matrix */
+    int64_t share = (job->inner - 1) / sharers + 1, parts = (share - 1) / MOST_LINES + 1;
+    all.width = tl_round_up((share - 1) / parts + 1, NARROWEST_STRIP);
     all.across = tl_divide_up(job->inner, all.width);
     items = job->outer * all.across;
   }

@@ -23,8 +23,9 @@ static tl_status join(const tl_tensor *tensor, int axis, const tl_operand *befor
   if (before) parts[count++] = end_piece(r, tensor, axis, *before).tensor;
   parts[count++] = tensor;
   if (after) parts[count++] = end_piece(r, tensor, axis, *after).tensor;
-  if (!r->status) r->status = tl_concat(parts, count, axis, result);
-  return tl_discard(r);
+  tl_status status = r->status ? r->status : tl_concat(parts, count, axis, result);
+  tl_discard(r);
+  return status;
 }
 
 /* The last `length` elements of an axis, less its first. */
