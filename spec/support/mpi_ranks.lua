@@ -42,7 +42,7 @@ local function nested(owner)
   return {name = "of " .. owner, steps = owner, rate = owner / 4, on = owner == 1, none = {},
     [-2] = placed(owner, "int8"), ["a.b\0"] = tl.zeros {0, 3, device = device},
     layers = {{w = (tl.range(6) * owner):to(device):reshape(2, 3).T},
-      {w = placed({owner}, "int8")}},
+      {w = placed({owner}, "int64")}},
     large = tl.range(20000):to(device)["::-1"] + owner}
 end
 
@@ -192,7 +192,7 @@ function cases.refuses_bad_arguments()
   fails(("'to' must be a rank from 1 to %d"):format(size), mpi.exchange, 1, {to = size + 1})
   fails("unknown option 'form' (known: to from device)", mpi.exchange, 1, {form = 1})
   fails("got nil", mpi.allreduce)
-  fails("value.w is traced by tl.grad", tl.grad(mpi.allreduce), {w = tl.ones(2)})
+  fails("allreduce: has no derivative", tl.grad(mpi.allreduce), {w = tl.ones(2)})
   fails("cannot write to a number", mpi.allreduce_, 1)
 end
 

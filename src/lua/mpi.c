@@ -17,9 +17,13 @@ static tl_status join(tlua_call *call) {
   return TL_OK;
 }
 
-/* Unlike tl.is_tensor, this is false for what only stands in for one. */
-static tl_status is_tensor(tlua_call *call) {
-  lua_pushboolean(call->L, tlua_to_handle(call->L, 1) != NULL);
+/* A tensor's dtype and shape as text, or nothing for any other value. */
+static tl_status kind_of(tlua_call *call) {
+  call->results = tlua_to_handle(call->L, 1) != NULL;
+  if (!call->results) return TL_OK;
+  const tl_tensor *tensor = tlua_tensor(call, 1);
+  const char *dtype = tl_dtype_name(tl_dtype_of(tensor));
+  lua_pushfstring(call->L, "%s %s", dtype, tlua_shape_text(tensor).text);
   return TL_OK;
 }
 
@@ -51,7 +55,8 @@ static tl_status hold(cargo *load, const tl_tensor *tensor, tl_purpose purpose) 
 }
 
 static void let_go(const cargo *load) {
-  for (const held_tensor *each = load->held; each < load->held + load->held_count; each++) {
+  for (size_t i = 0; i < load->held_count; i++) {
+    const held_tensor *each = &load->held[i];
     tl_unacquire(each->copy ? each->copy : each->given, &each->ref);
     tl_release(each->copy);
   }
@@ -104,8 +109,8 @@ static tl_status step(tlua_call *call) {
   taken.count = taken.sends + lua_rawlen(L, RECEIVES) / FIELDS;
   cargo load = {malloc((taken.count + 1) * sizeof *load.messages),
                 malloc((taken.count + 1) * sizeof *load.held), 0, 0};
-  tl_status status =
-      load.messages && load.held ? TL_OK : tl_set_last_error(TL_NO_MEMORY, "out of memory");
+  tl_status status = load.messages && load.held ? TL_OK : TL_NO_MEMORY;
+  if (status) tl_set_last_error(status, "out of memory");
   for (size_t i = 0; i < taken.count && !status; i++)
     status = i < taken.sends
                  ? load_message(L, SENDS, i * FIELDS, TL_TO_READ, &load)
@@ -113,7 +118,7 @@ static tl_status step(tlua_call *call) {
   bool is_agreed = true;
   taken.messages = load.messages;
   if (!status) status = tlua_take_step(&taken, &is_agreed);
-  if (load.held) let_go(&load);
+  let_go(&load);
   free(load.messages);
   free(load.held);
   call->results = !is_agreed;
@@ -122,7 +127,7 @@ static tl_status step(tlua_call *call) {
 
 const tlua_function tlua_mpi_functions[] = {
     {"join", join, TLUA_PLAIN, 0, NULL},
-    {"is_tensor", is_tensor, TLUA_PLAIN, 1, NULL},
+    {"kind_of", kind_of, TLUA_PLAIN, 1, NULL},
     {"step", step, TLUA_PLAIN, 4, NULL},
     {0},
 };

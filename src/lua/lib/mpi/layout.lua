@@ -29,7 +29,8 @@ local function is_before(a, b)
   if type(a) ~= type(b) then return type(a) == "number" end
   if type(a) == "number" then return a < b end
   for i = 1, math.min(#a, #b) do -- Lua's own order of strings depends on the locale
-    if a:byte(i) ~= b:byte(i) then return a:byte(i) < b:byte(i) end
+    local difference = a:byte(i) - b:byte(i)
+    if difference ~= 0 then return difference < 0 end
   end
   return #a < #b
 end
@@ -55,22 +56,20 @@ local function visit_table(walk, value, depth)
   end
   if not is_list then table.sort(keys, is_before) end
   walk[value] = true
-  for _, key in ipairs(keys) do
-    walk.keys[depth + 1] = key_text(key)
-    visit(walk, rawget(value, key), depth + 1)
+  for i = 1, #keys do
+    walk.keys[depth + 1] = key_text(keys[i])
+    visit(walk, rawget(value, keys[i]), depth + 1)
   end
   walk[value] = nil
 end
 
 function visit(walk, value, depth)
-  local kind = KINDS[type(value)]
-  if native.is_tensor(value) then
-    kind = value.dtype .. " {" .. table.concat(value.shape, ", ") .. "}"
+  local sort = type(value)
+  local kind = KINDS[sort] or native.kind_of(value)
+  if not kind then
+    refuse("%s cannot be sent: it is a %s", path_of(walk.keys, depth), sort)
+  elseif sort == "userdata" then
     walk.tensors[#walk.tensors + 1] = value
-  elseif tl.is_tensor(value) then
-    refuse("%s is traced by tl.grad; send its gradient, or detach it", path_of(walk.keys, depth))
-  elseif not kind then
-    refuse("%s cannot be sent: it is a %s", path_of(walk.keys, depth), type(value))
   elseif kind ~= KINDS.table then
     walk.plains[#walk.plains + 1] = value
   end
@@ -111,7 +110,7 @@ local function add_tensor(plan, entry, open_bundles)
     entry.size = entry.size * tonumber(length)
   end
   plan.tensors[entry.index] = entry
-  local bundle = entry.size < SMALL and open_bundles[entry.dtype]
+  local bundle = entry.size < SMALL and open_bundles[entry.dtype] or nil
   if not bundle then
     bundle = {dtype = entry.dtype, size = 0}
     plan.bundles[#plan.bundles + 1] = bundle
@@ -173,23 +172,30 @@ end
 
 local function kind_of(entry) return entry.kind end
 
+--- The entries of two plans at the first place where they differ. One is nil if it lacks the key.
+local function first_difference(ours, theirs, essence)
+  for i = 1, math.max(#ours, #theirs) do
+    local a, b = ours[i], theirs[i]
+    if not (a and b) then return a, b end
+    if a.depth ~= b.depth or a.key ~= b.key then
+      if a.depth > b.depth or a.depth == b.depth and is_before(a.key, b.key) then return a, nil end
+      return nil, b
+    end
+    if essence(a) ~= essence(b) then return a, b end
+  end
+end
+
 --- Raises an error that names the first difference between two ranks' layouts, if there is one.
----@param layouts_by_rank string[]
+---@param by_rank string[]
 ---@param essence (fun(entry: tlua.mpi.Entry): string)? what must match; by default the whole kind
-function layouts.check_alike(layouts_by_rank, essence)
-  essence = essence or kind_of
-  local ours = layouts.plan(layouts_by_rank[1])
-  for rank, layout in ipairs(layouts_by_rank) do
-    local theirs = layout ~= layouts_by_rank[1] and layouts.plan(layout)
-    for i = 1, theirs and math.max(#ours, #theirs) or 0 do
-      local a, b = ours[i], theirs[i]
-      if not (a and b and a.path == b.path and a.depth == b.depth) then
-        local has_a = not b or a and
-          (a.depth > b.depth or a.depth == b.depth and is_before(a.key, b.key))
-        a, b = has_a and a or nil, not has_a and b or nil
-      end
-      if not (a and b and essence(a) == essence(b)) then
-        refuse("the ranks disagree: %s is %s on rank 1, but %s on rank %d", (a or b).path,
+function layouts.check_alike(by_rank, essence)
+  for rank, layout in ipairs(by_rank) do
+    if layout ~= by_rank[1] then
+      local a, b =
+        first_difference(layouts.plan(by_rank[1]), layouts.plan(layout), essence or kind_of)
+      local entry = a or b
+      if entry then
+        refuse("the ranks disagree: %s is %s on rank 1, but %s on rank %d", entry.path,
           a and a.kind or "nil", b and b.kind or "nil", rank)
       end
     end

@@ -12,17 +12,15 @@ local WHOLE_BYTES = 1 << 16 -- each rank takes in all of the others' values, up 
 local ROUND_BYTES = 1 << 19 -- or else a share of them, this much at a time, which stays in cache
 local LEAST_PIECE_BYTES = 1 << 16
 
-local function is_float(dtype) return dtype:find("float", 1, true) ~= nil end
-
 --- The dtype that an op works in, and that of its result.
 local function dtypes_for(op, dtype)
   if op == "min" or op == "max" then return dtype, dtype end
-  if is_float(dtype) then return dtype == "float64" and dtype or "float32", dtype end
+  if dtype:find("float", 1, true) then return dtype == "float64" and dtype or "float32", dtype end
   local wide = op == "mean" and "float64" or dtype:find("^u") and "uint64" or "int64"
   return wide, wide
 end
 
-local function width_of(dtype) return (tonumber(dtype:match("%d+")) or 8) // 8 end
+local function width_of(dtype) return (tonumber(dtype:match("%d+$")) or 8) // 8 end
 
 --- Combines one vector from each rank, into `target` or else into a new tensor. What is pending on
 --- the way is freed, or the next write to a vector would have to keep it right.
@@ -98,7 +96,9 @@ end
 
 local function reduce_plain(op, all_plains, place)
   local total = all_plains[1][place]
-  if type(total) == "string" then steps.refuse_together("cannot reduce the string %q", total) end
+  if type(all_plains[1][place]) == "string" then
+    steps.refuse_together("cannot reduce the string %q", total)
+  end
   if op == "mean" or op == "sum" or op == "prod" then
     total = (total == true and 1 or total or 0) * (op == "mean" and 1.0 or 1)
   end

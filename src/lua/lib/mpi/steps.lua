@@ -17,7 +17,8 @@ local steps = {}
 ---@return string
 function steps.message_of(problem)
   local message = tostring(problem):gsub("^[^\n]-:%d+: ([%w_]+: )", "%1")
-  return (message:gsub("^step: ", ""):gsub("^join: ", ""))
+  local name, rest = message:match("^([%w_]+): (.*)")
+  return native[name] and rest or message
 end
 
 local has_joined, rank, size = pcall(native.join)
