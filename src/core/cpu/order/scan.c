@@ -12,7 +12,7 @@ enum {
   CHUNKED_FROM = 1 << 15,
   CHUNK = 2048 + 136, /* so that neighbours fall in different sets of the cache */
   GROUP = TL_SCAN_ABREAST * CHUNK,
-  GROUPS_IN_CACHE = 16
+  GROUPS_IN_CACHE = 64 /* for each thread, between the two sums */
 };
 
 typedef union {
@@ -82,7 +82,7 @@ static void scan_lines(const tl_scanning *job, int threads) {
   if (job->inner > 1) {
     int64_t sharers = (threads - 1) / job->outer + 1; /* of one matrix */
     int64_t share = (job->inner - 1) / sharers + 1, parts = (share - 1) / MOST_LINES + 1;
-    all.width = tl_round_up((share - 1) / parts + 1, NARROWEST_STRIP);
+    all.width = tl_max(tl_round_up((share - 1) / parts + 1, NARROWEST_STRIP), 1);
     all.across = tl_divide_up(job->inner, all.width);
     items = job->outer * all.across;
   }
