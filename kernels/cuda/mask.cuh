@@ -1,5 +1,6 @@
 /* Counts a mask's true elements and picks out what lies at them. A block takes TL_MASK_BLOCK
- * elements, and each of its warps a stretch of those, 32 at a time. The host has defined ELEMENT. */
+ * elements, and each of its warps a stretch of those, 32 at a time. The host has defined ELEMENT.
+ */
 #include "kernels/cuda/common.cuh"
 #include "kernels/cuda/select.h"
 

@@ -12,7 +12,8 @@ ALWAYS_INLINE uint64_t scale_narrow(uint32_t low, uint32_t high, uint32_t range)
 }
 
 /* Two values. A range of 0 stands for 2^64. */
-ALWAYS_INLINE void draw_narrow(uint64_t *values, uint64_t seed, uint64_t counter, uint64_t lowest, uint32_t range) {
+ALWAYS_INLINE void draw_narrow(uint64_t *values, uint64_t seed, uint64_t counter, uint64_t lowest,
+                               uint32_t range) {
   philox_words words = philox_block(seed, counter);
   values[0] = lowest + scale_narrow(words.a, words.b, range);
   values[1] = lowest + scale_narrow(words.c, words.d, range);

@@ -53,8 +53,8 @@ static uint64_t scaled(const uint32_t *words, int count, unsigned __int128 range
 static void randint_scales_the_bits_to_its_range(void **state) {
   (void)state;
   enum { DRAWS = 1001 };
-  static const uint64_t spans[] = {0,          5,         UINT32_MAX - 1, UINT32_MAX, 0x123456789abcd,
-                                   INT64_MAX, UINT64_MAX - 1, UINT64_MAX};
+  static const uint64_t spans[] = {
+      0, 5, UINT32_MAX - 1, UINT32_MAX, 0x123456789abcd, INT64_MAX, UINT64_MAX - 1, UINT64_MAX};
   for (size_t k = 0; k < COUNT(spans); k++) {
     int words = spans[k] < UINT32_MAX || spans[k] == UINT64_MAX ? 2 : 4;
     tl_generator generator = {7, 9};

@@ -37,8 +37,8 @@ static tl_status coerce_part(tlua_call *call, tl_type type) {
   return TL_OK;
 }
 
-/* Makes the first argument a list of tensors alone, without changing the script's list. */
-static tl_status coerce_parts(tlua_call *call, int64_t *count) {
+/* Pushes the first argument, or a copy of it that has tensors alone. */
+static tl_status push_parts(tlua_call *call, int64_t *count) {
   lua_State *L = call->L;
   tl_type type;
   bool all_tensors;
@@ -47,14 +47,15 @@ static tl_status coerce_parts(tlua_call *call, int64_t *count) {
   if (*count == 0) tlua_refuse(call, "needs a tensor or more, got an empty list");
   tlua_check_room(call, (double)*count * sizeof(void *));
   TLUA_TRY(survey_parts(call, *count, &type, &all_tensors));
-  if (all_tensors) return TL_OK;
-  lua_newtable(L);
-  for (int64_t i = 1; i <= *count; i++) {
+  if (all_tensors)
+    lua_pushvalue(L, 1);
+  else
+    lua_newtable(L);
+  for (int64_t i = 1; i <= *count && !all_tensors; i++) {
     lua_rawgeti(L, 1, i);
     TLUA_TRY(coerce_part(call, type));
     lua_rawseti(L, -2, i);
   }
-  lua_replace(L, 1);
   return TL_OK;
 }
 
@@ -63,12 +64,13 @@ static tl_status join(tlua_call *call, bool stacks) {
   int64_t count;
   if (tlua_given(call, 2) && tlua_to_handle(L, 2))
     tlua_refuse(call, "takes its tensors as one list, as in {a, b}");
-  TLUA_TRY(coerce_parts(call, &count));
+  TLUA_TRY(push_parts(call, &count));
+  int list = lua_gettop(L);
   const tl_tensor *few[FEW_PARTS], **parts = few;
   if (count > FEW_PARTS) parts = lua_newuserdatauv(L, (size_t)count * sizeof(void *), 0);
   tl_tensor **result = tlua_push_result(call);
   for (int64_t i = 0; i < count; i++, lua_pop(L, 1)) {
-    lua_rawgeti(L, 1, i + 1);
+    lua_rawgeti(L, list, i + 1);
     parts[i] = tlua_tensor(call, -1);
   }
   int axis = tlua_axis_or(call, tlua_parameter(call, 2, "axis"), tl_ndim(parts[0]) + stacks, 1);

@@ -1,4 +1,5 @@
-/* Random numbers. Each function draws from the state's own generator, or as a method from another. */
+/* Random numbers. Each function draws from the state's own generator, or as a method from another.
+ */
 #include "create.h"
 #include "tables.h"
 

@@ -43,7 +43,8 @@ static void restore_empty_list(tlua_call *call, int position) {
     call->count = position;
 }
 
-/* Readies the positions, and reads the axis. A table to select from goes to the positions' device. */
+/* Readies the positions, and reads the axis. A table to select from goes to the positions' device.
+ */
 static tl_status begin(tlua_call *call, int axis_position, int default_axis, int *axis) {
   restore_empty_list(call, 2);
   TLUA_TRY(tlua_coerce_integers(call, tlua_given(call, 2), tl_device_of(tlua_tensor(call, 1))));

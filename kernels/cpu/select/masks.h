@@ -39,7 +39,8 @@ ALWAYS_INLINE char *sift_vectors(char *out, const char *elements, int64_t first,
       _mm512_mask_storeu_epi32(out, kept, _mm512_mask_compress_epi32(values, chosen, values));
     } else {
       __m512i values = elements ? _mm512_maskz_loadu_epi64(chosen, elements + (ptrdiff_t)i * 8)
-                                : _mm512_add_epi64(_mm512_set1_epi64(first + i), _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7));
+                                : _mm512_add_epi64(_mm512_set1_epi64(first + i),
+                                                   _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7));
       _mm512_mask_storeu_epi64(out, kept, _mm512_mask_compress_epi64(values, chosen, values));
     }
     out += (size_t)count * (size_t)width;

@@ -137,26 +137,34 @@ ALWAYS_INLINE bool are_solid(const tl_runs *runs) {
   return runs->length > 1 && runs->table_stride == runs->width && runs->dense_stride;
 }
 
-ALWAYS_INLINE void copy_solid(tl_runs runs, bool writes) {
+/* Runs of up to twice the piece are copied as two pieces, which may overlap. */
+ALWAYS_INLINE void copy_solid(tl_runs runs, bool writes, int64_t piece) {
   int64_t size = runs.length * runs.width;
   for (int64_t i = 0; i < runs.count; i++) {
     char *table = runs.table + runs.offsets[i], *dense = runs.dense + i * size;
-    if (size > 32) prefetch_run(&runs, i + RUNS_AHEAD, size);
-    copy_bytes(writes ? table : dense, writes ? dense : table, (size_t)size);
+    char *to = writes ? table : dense, *from = writes ? dense : table;
+    if (piece) {
+      memcpy(to, from, (size_t)piece);
+      memcpy(to + size - piece, from + size - piece, (size_t)piece);
+    } else {
+      prefetch_run(&runs, i + RUNS_AHEAD, size);
+      memcpy(to, from, (size_t)size);
+    }
   }
 }
 
-/* A solid run that fits a register is one element. */
-ALWAYS_INLINE void copy_runs(tl_runs runs, element_step *step, bool writes) {
-  int64_t size = runs.length * runs.width;
-  if (are_solid(&runs)) {
-    if (size > 8 || size & (size - 1)) {
-      copy_solid(runs, writes);
-      return;
-    }
-    runs.dense_stride = runs.width = (int)size;
-    runs.length = 1;
+ALWAYS_INLINE void copy_solid_runs(tl_runs runs, bool writes) {
+  switch (63 - __builtin_clzll((uint64_t)(runs.length * runs.width - 1) | 2)) {
+  case 1: copy_solid(runs, writes, 2); break;
+  case 2: copy_solid(runs, writes, 4); break;
+  case 3: copy_solid(runs, writes, 8); break;
+  case 4: copy_solid(runs, writes, 16); break;
+  case 5: copy_solid(runs, writes, 32); break;
+  default: copy_solid(runs, writes, 0);
   }
+}
+
+ALWAYS_INLINE void copy_elements(tl_runs runs, element_step *step) {
   switch (runs.width) {
   case 1: each_element(runs, step, 1); break;
   case 2: each_element(runs, step, 2); break;
@@ -165,13 +173,20 @@ ALWAYS_INLINE void copy_runs(tl_runs runs, element_step *step, bool writes) {
   }
 }
 
-static void read_runs(const tl_runs *runs) { copy_runs(*runs, read_element, false); }
+static void read_runs(const tl_runs *runs) {
+  if (are_solid(runs))
+    copy_solid_runs(*runs, false);
+  else
+    copy_elements(*runs, read_element);
+}
 
 static void write_runs(const tl_runs *runs) {
-  if (!runs->dense_stride && runs->length == 1)
-    copy_runs(*runs, fill_element, true);
+  if (are_solid(runs))
+    copy_solid_runs(*runs, true);
+  else if (!runs->dense_stride && runs->length == 1)
+    copy_elements(*runs, fill_element);
   else
-    copy_runs(*runs, write_element, true);
+    copy_elements(*runs, write_element);
 }
 
 ALWAYS_INLINE void add_runs(tl_runs runs, element_step *add, size_t width) {
@@ -189,11 +204,11 @@ ALWAYS_INLINE void add_runs(tl_runs runs, element_step *add, size_t width) {
   }
 }
 
-#define ADDER(name, type, narrow, widen)                                           \
-  ALWAYS_INLINE void add_one_##name(char *table, char *dense, size_t width) {      \
-    (void)width;                                                                   \
+#define ADDER(name, type, narrow, widen)                                          \
+  ALWAYS_INLINE void add_one_##name(char *table, char *dense, size_t width) {     \
+    (void)width;                                                                  \
     *(type *)table = (type)narrow(widen(*(type *)table) + widen(*(type *)dense)); \
-  }                                                                                \
+  }                                                                               \
   static void add_##name(const tl_runs *runs) { add_runs(*runs, add_one_##name, sizeof(type)); }
 
 ADDER(8_bits, uint8_t, , )

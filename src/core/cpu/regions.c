@@ -8,7 +8,7 @@
 
 enum {
   FEW_PIECES = 64,
-  LONG_PIECE = 256,    /* bytes */
+  LONG_PIECE = 256,       /* bytes */
   CACHED_COPY = 64 << 20, /* bytes; past this, a planned loop does better by streaming */
   SLICE = 32 << 10,
   STRANDS = 16,

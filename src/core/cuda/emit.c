@@ -16,7 +16,8 @@ static tl_dtype dtype_before_output(const tl_form *form) {
 }
 
 static bool draws_floats(const tl_form *form) {
-  return form->family == TL_FAMILY_MAKE && (form->variant == TL_SOURCE_UNIFORM || form->variant == TL_SOURCE_NORMAL);
+  return form->family == TL_FAMILY_MAKE &&
+         (form->variant == TL_SOURCE_UNIFORM || form->variant == TL_SOURCE_NORMAL);
 }
 
 static bool is_hosts(const tl_value *value) {
@@ -106,7 +107,8 @@ void tl_emit(const tl_form *form, const tl_program *program, FILE *text) {
   emit_dtypes(form, program, text);
   emit_types(form, text);
   if (form->family == TL_FAMILY_MAKE) {
-    fprintf(text, "#define SOURCE %d\n#define DRAWS_FLOATS %d\n", form->variant, draws_floats(form));
+    fprintf(text, "#define SOURCE %d\n#define DRAWS_FLOATS %d\n", form->variant,
+            draws_floats(form));
   } else {
     emit_inputs(form, program, text);
     emit_program(program, text);

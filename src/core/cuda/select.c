@@ -70,10 +70,11 @@ static tl_status queue_visit(const tl_lookup *lookup, tl_lookup_action action,
   describe(lookup, dense, &p);
   p.found_bad = flag ? (int64_t *)tl_element_at(flag, 0) : NULL;
   bool reads = action == TL_LOOKUP_READ;
-  source_text source = lookup_source(action, TL_INT64, reads ? widen(&p, tl_width(dense->dtype)) : 8);
-  tl_plain_launch launch = {source.text, "each_step", .blocks = blocks_for(&p),
-                            .reads = {lookup->positions->storage,
-                                      reads ? lookup->table->storage : NULL}};
+  source_text source =
+      lookup_source(action, TL_INT64, reads ? widen(&p, tl_width(dense->dtype)) : 8);
+  tl_plain_launch launch = {
+      source.text, "each_step", .blocks = blocks_for(&p),
+      .reads = {lookup->positions->storage, reads ? lookup->table->storage : NULL}};
   if (dense) launch.writes[0] = dense->storage;
   if (flag) launch.writes[dense != NULL] = flag->storage;
   return tl_queue_plain(&launch, &p);

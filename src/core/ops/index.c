@@ -174,7 +174,8 @@ static tl_status start_with_sum(selection *chosen, const term_list *list, tl_pla
     span += tl_abs(reach);
   }
   tl_tensor **sum = next_owned(chosen);
-  TL_TRY(own(chosen, tl_full(&shape, tl_integer(-low), tl_type_beside(chosen->view, TL_INT64), sum)));
+  TL_TRY(
+      own(chosen, tl_full(&shape, tl_integer(-low), tl_type_beside(chosen->view, TL_INT64), sum)));
   for (const term *next = list->terms; next < list->terms + list->count; next++) {
     start_with(chosen, next, plan);
     tl_plan_positions(plan, shape.lengths, shape.ndim);

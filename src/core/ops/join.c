@@ -60,7 +60,8 @@ static tl_status copy_part(const joining *join, const tl_tensor *part, int64_t s
   return tl_fill_region(join->made, &region, part);
 }
 
-/* The bytes that each part gives in its turn, if all give as few as an element might; otherwise 0. */
+/* The bytes that each part gives in its turn, if all give as few as an element might; otherwise 0.
+ */
 static int strand_width(const joining *join) {
   const tl_tensor *made = join->made;
   int64_t length = length_of(join, join->parts[0]);

@@ -45,7 +45,8 @@ tl_status tl_update_planned(const tl_plan *plan, tl_lookup_action action, tl_ope
 tl_status tl_dense_values(const tl_tensor *target, const tl_shape *shape, tl_operand values,
                           tl_tensor **dense);
 
-/* The tensor or a copy: stored, contiguous, and not for another thread to change between readings. */
+/* The tensor or a copy: stored, contiguous, and not for another thread to change between readings.
+ */
 const tl_tensor *tl_steady_step(tl_recipe *recipe, const tl_tensor *tensor);
 
 /* A vector of the elements where a mask of their shape is true, or if they are NULL of the mask's

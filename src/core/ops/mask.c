@@ -1,4 +1,5 @@
-/* Finds a mask's true elements: counts them, and then copies out their places or what lies there. */
+/* Finds a mask's true elements: counts them, and then copies out their places or what lies there.
+ */
 #include "base/local.h"
 #include "base/numbers.h"
 #include "ops/create.h"
@@ -59,8 +60,7 @@ static tl_status position_along(const tl_tensor *places, const tl_tensor *tensor
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand position = tl_of(places);
   if (inner > 1) position = tl_step2(r, TL_OP_idiv, position, whole(inner));
-  if (axis > 0)
-    position = tl_step2(r, TL_OP_mod, position, whole(length));
+  if (axis > 0) position = tl_step2(r, TL_OP_mod, position, whole(length));
   position = tl_step2(r, TL_OP_add, position, whole(origin));
   if (!r->status) r->status = tl_eval(position.tensor);
   return tl_finish(r, position, result);

@@ -129,7 +129,8 @@ static tl_status repeat_by_counts(const tl_tensor *tensor, const tl_tensor *coun
   shape.lengths[axis] = listed.lengths[0];
   if (r->status) return tl_discard(r);
   tl_type type = tl_type_beside(tensor, tensor->dtype);
-  if (tensor->size == 0) return tl_finish(r, tl_keep(r, tl_allocate(&shape, type, tl_next(r))), result);
+  if (tensor->size == 0)
+    return tl_finish(r, tl_keep(r, tl_allocate(&shape, type, tl_next(r))), result);
   tl_operand positions = tl_keep(r, tl_allocate(&listed, (tl_type){TL_INT64, TL_CPU}, tl_next(r)));
   if (r->status) return tl_discard(r);
   spell_out(values, (int64_t *)tl_element_at(positions.tensor, 0), listed.lengths[0]);
