@@ -60,7 +60,8 @@ describe("concat and stack", function()
     expect.refused(function() return tl.concat {tl.tensor(1)} end, "0 axes")
     expect.refused(function() return tl.stack({square()}, 4) end, "axis 4")
     expect.refused(function() return tl.stack {tl.ones(repeated(16, 1))} end, "17 axes")
-    expect.refused(function() return tl.concat(repeated(99, tl.ones(1):broadcast_to(1 << 57))) end, "2^58")
+    expect.refused(function() return tl.concat(repeated(99, tl.ones(1):broadcast_to(1 << 57))) end,
+      "2^58")
   end)
 end)
 
@@ -141,6 +142,7 @@ describe("broadcast_arrays", function()
     expect.tensor(views[2], {{1, 1}, {3, 3}})
     assert.is_true(views[1].readonly)
     assert.equal(3, #tl.broadcast_arrays(square(), 1, {1, 2}))
-    expect.refused(function() return tl.broadcast_arrays(square(), tl.range(3)) end, "{2, 2}", "{3}")
+    expect.refused(function() return tl.broadcast_arrays(square(), tl.range(3)) end,
+      "{2, 2}", "{3}")
   end)
 end)

@@ -25,7 +25,8 @@ describe("a mask as a key", function()
   end)
 
   it("must match the axes that it takes", function()
-    expect.refused(function() return matrix()[tl.tensor {true, false}] end, "{2}", "{3, 4}", "axis 1")
+    expect.refused(function() return matrix()[tl.tensor {true, false}] end,
+      "{2}", "{3, 4}", "axis 1")
     expect.refused(function() return matrix()[{1, matrix():gt(1)}] end, "3 axes", "{3, 4}")
     expect.refused(function() return matrix()[tl.tensor {1.0}] end, "float64")
   end)
@@ -83,12 +84,14 @@ describe("positions as a key", function()
   it("are refused at 0, past either end, and when nothing would be read", function()
     local a = matrix()
     expect.refused(function() return a[tl.tensor {1, 0}] end, "position 0", "counts from 1")
-    expect.refused(function() return a[{1, tl.tensor {-5}}] end, "position -5", "axis 2 of length 4")
+    expect.refused(function() return a[{1, tl.tensor {-5}}] end,
+      "position -5", "axis 2 of length 4")
     expect.refused(function() return a[{tl.tensor {1}, tl.tensor {5}}] end, "position 5", "axis 2")
     for _, extreme in ipairs {math.mininteger, math.maxinteger} do
       expect.refused(function() return a[tl.full({20}, extreme)] end, "position " .. extreme)
     end
-    expect.refused(function() return a[tl.tensor {-1, dtype = "uint64"}] end, "18446744073709551615")
+    expect.refused(function() return a[tl.tensor {-1, dtype = "uint64"}] end,
+      "18446744073709551615")
     expect.refused(function() return tl.zeros(2, 0)[tl.tensor {3}] end, "position 3")
     expect.refused(function() return tl.zeros(0)[tl.tensor {1}] end, "length 0")
   end)
@@ -187,7 +190,8 @@ describe("many threads #cpu", function()
       filled[spots] = 1
       masked[mask] = values[mask] * 2
       return {written, filled, masked, tl.zeros(300, 41):index_add_(rows, values),
-        tl.zeros(41, 300):index_add_(rows, values.T, 2), tl.zeros(5000, 7):put_along_axis_(columns, values),
+        tl.zeros(41, 300):index_add_(rows, values.T, 2),
+        tl.zeros(5000, 7):put_along_axis_(columns, values),
         tl.zeros(7, 41):add_along_axis_(columns, values, 1), values:take_along_axis(columns),
         values:take({3, 1, 2}, 2), values[rows], mask:nonzero()[2], values:roll(5, 2),
         tl.stack({values, values + 0, values}, 3), values:tile(2, 2)}

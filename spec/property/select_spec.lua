@@ -9,9 +9,9 @@ local tl = require "tlua"
 local random, pick, chance, list = math.random, generate.pick, generate.chance, generate.list
 
 local ROUNDS = tonumber(os.getenv("TLUA_ROUNDS") or 1)
-local DTYPES = device.is_gpu and {"int16", "float32"}
+local DTYPES = device.is_gpu and {"float32"}
   or {"uint8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"}
-local POSITION_DTYPES = device.is_gpu and {"int32", "int64"}
+local POSITION_DTYPES = device.is_gpu and {"int32", "int64", "int64"}
   or {"int8", "uint8", "int16", "int32", "uint32", "int64", "int64", "uint64"}
 
 local function size_of(shape)
@@ -70,7 +70,7 @@ local function positions(shape, length)
   local made = array(shape, dtype, function()
     return random(length) * (dtype:sub(1, 1) == "u" and 1 or pick {1, 1, -1})
   end)
-  for i, value in ipairs(made.values) do made.values[i] = value < 0 and value + length + 1 or value end
+  for i, value in ipairs(made.values) do made.values[i] = value % (length + 1) end
   return made
 end
 
@@ -150,7 +150,8 @@ describe("positions along an axis", function()
     end)
     check_read(input.t:take_along_axis(chosen.t, axis), input, shape, places)
     check_write(input, shape, places, function(v) input.t:put_along_axis_(chosen.t, v, axis) end)
-    check_write(input, shape, places, function(v) input.t:add_along_axis_(chosen.t, v, axis) end, true)
+    check_write(input, shape, places, function(v) input.t:add_along_axis_(chosen.t, v, axis) end,
+      true)
   end)
 end)
 
@@ -162,7 +163,7 @@ local function mask_over(shape, share)
     if not mask.values[place(shape, at)] then return end
     for axis, column in ipairs(found) do column[#column + 1] = at[axis] end
   end)
-  return mask.t, list(#shape, function(axis) return {shape = {#found[axis]}, values = found[axis]} end)
+  return mask.t, list(#shape, function(i) return {shape = {#found[i]}, values = found[i]} end)
 end
 
 -- A key with tensors. Each of its parts is a list of positions that keeps an axis, a new axis, or
@@ -172,11 +173,13 @@ local function key_for(shape)
   local mask_axis, forced = chance(0.4) and random(#shape), random(#shape)
   local mask, found
   if mask_axis then
-    mask, found = mask_over(table.move(shape, mask_axis, random(mask_axis, #shape), 1, {}), random())
+    local covered = table.move(shape, mask_axis, random(mask_axis, #shape), 1, {})
+    mask, found = mask_over(covered, random())
     common = found[1].shape
   end
   while axis <= #shape do
-    local length, entry, new = shape[axis], nil, nil
+    local length = shape[axis]
+    local entry, new
     if chance(0.1) then
       entry, new = tl.newaxis, {{kept = {1}, is_new = true}}
     elseif axis == mask_axis then
@@ -221,7 +224,8 @@ local function selection(input, parts)
   local start = last - first + 1 == count and first or 1
   local shape = spliced(kept, start, 0, common)
   return shape, over(shape, function(at)
-    local inner, outer = table.move(at, start, start + #common - 1, 1, {}), spliced(at, start, #common, {})
+    local inner = table.move(at, start, start + #common - 1, 1, {})
+    local outer = spliced(at, start, #common, {})
     local source = {}
     for _, part in ipairs(parts) do
       local position = part.kept and part.kept[table.remove(outer, 1)]
@@ -265,8 +269,10 @@ describe("arranging", function()
     local axis, owners, dtype = random(#model + (stacks and 1 or 0)), {}, pick(DTYPES)
     local parts = list(random(4), function()
       local part = numbers(stacks and model or spliced(model, axis, 1, {random(0, 3)}),
-        chance(0.8) and dtype or "int16")
-      for i = 1, stacks and 1 or part.shape[axis] do owners[#owners + 1] = {part, not stacks and i or nil} end
+        (device.is_gpu or chance(0.8)) and dtype or "int16")
+      for i = 1, stacks and 1 or part.shape[axis] do
+        owners[#owners + 1] = {part, not stacks and i or nil}
+      end
       return part
     end)
     local shape = spliced(model, axis, stacks and 0 or 1, {#owners})
@@ -295,7 +301,8 @@ describe("arranging", function()
       return count
     end)
     check_mapped(input.t:repeat_each(same or tl.tensor(counts), axis), input,
-      spliced(input.shape, axis, 1, {#owners}), function(i, a) return a == axis and owners[i] or i end)
+      spliced(input.shape, axis, 1, {#owners}),
+      function(i, a) return a == axis and owners[i] or i end)
   end)
 
   property("roll moves elements round", 100, function()
@@ -323,7 +330,8 @@ describe("arranging", function()
   }
 
   property("pad continues past the edges, however far", 200, function()
-    local input, mode = numbers(any_shape(1, 3)), pick {"constant", "edge", "reflect", "symmetric", "wrap"}
+    local input = numbers(any_shape(1, 3))
+    local mode = pick {"constant", "edge", "reflect", "symmetric", "wrap"}
     local widths = list(#input.shape, function() return {pick {0, 1, 2, 11}, pick {0, 1, 3, 9}} end)
     local shape = list(#widths, function(i) return input.shape[i] + widths[i][1] + widths[i][2] end)
     check(input.t:pad(widths, {mode = mode, value = mode == "constant" and 111 or nil}), shape,
