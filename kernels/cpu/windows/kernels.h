@@ -5,8 +5,6 @@
 
 #include "kernels/cpu/kernels.h"
 
-enum { TL_MOST_BAND = 1024 }; /* the columns that patches may have */
-
 /* Strides in elements. */
 typedef struct {
   void *data;
@@ -15,7 +13,7 @@ typedef struct {
 
 /* The pixels that one tap of a window meets, and their places in the patches, where they are dense
  * along a row. No count is 0. The pixels between them may be read and written back, and the places
- * between them given the padding. */
+ * between them are padding. */
 typedef struct {
   tl_box_side patches, pixels;
   size_t channels, images, rows, columns;

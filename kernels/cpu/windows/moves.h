@@ -2,6 +2,8 @@
 #include "kernels/cpu/windows/kernels.h"
 #include "kernels/cpu/windows/lanes.h"
 
+enum { WIDEST_GAP = 4 };
+
 /* In these two the count is at most LANES. */
 ALWAYS_INLINE void gather_run(element *patch, const element *pixels, size_t count, ptrdiff_t step) {
   size_t span = 2 * count - 1;
@@ -58,66 +60,50 @@ ALWAYS_INLINE void move_box(tl_box box, ptrdiff_t step, bool scatters) {
   }
 }
 
-/* `inside` marks the lanes that are not between two rows. */
-ALWAYS_INLINE void move_masked(element *patch, element *pixels, size_t count, mask inside,
-                               vector padding, bool scatters) {
-  if (scatters)
-    add_lanes(pixels, choose(inside, load_lanes(patch, count), (vector){0}), count);
-  else
-    store_lanes(patch, choose(inside, load_lanes(pixels, count), padding), count);
-}
-
-/* Marks which of a run's elements lie in a row, a vector at a time. */
-ALWAYS_INLINE void mark_rows(const tl_box *box, size_t start, size_t length, mask *inside) {
-  signed_element pitch = (signed_element)box->pixels.row, turn = LANES % pitch;
-  mask column;
-  signed_element next = (signed_element)start % pitch;
-  for (int lane = 0; lane < LANES; lane++, next = next + 1 == pitch ? 0 : next + 1)
-    column[lane] = next;
-  for (size_t done = start; done < length; done += LANES) {
-    *inside++ = column < (signed_element)box->columns;
-    column += turn;
-    column -= (column >= pitch) & pitch;
-  }
-}
-
-/* Where the rows are as far apart on both sides, they move as one run, with whole vectors that are
- * aligned in the first channel's patches. */
-ALWAYS_INLINE void move_runs(tl_box box, bool scatters) {
-  size_t length = (box.rows - 1) * (size_t)box.pixels.row + box.columns;
-  size_t head = SMALLER(-(uintptr_t)box.patches.data % VECTOR_BYTES / sizeof(element), length);
-  mask first[1] = {0}, inside[TL_MOST_BAND / LANES];
-  mark_rows(&box, 0, head, first);
-  mark_rows(&box, head, length, inside);
-  vector padding = splat((element)box.padding);
+/* Sets what lies between the rows of the patches. */
+static void fill_gaps(tl_box box, element value) {
   for (ptrdiff_t channel = 0; channel < (ptrdiff_t)box.channels; channel++) {
     for (ptrdiff_t image = 0; image < (ptrdiff_t)box.images; image++) {
-      element *patch = plane_of(box.patches, channel, image);
-      element *pixels = plane_of(box.pixels, channel, image);
-      const mask *marks = inside;
-      size_t done = head;
-      if (head) move_masked(patch, pixels, head, *first, padding, scatters);
-      for (; done + LANES <= length; done += LANES)
-        move_masked(patch + done, pixels + done, LANES, *marks++, padding, scatters);
-      if (done < length)
-        move_masked(patch + done, pixels + done, length - done, *marks, padding, scatters);
+      for (ptrdiff_t column = (ptrdiff_t)box.columns; column < box.patches.row; column++) {
+        element *gap = plane_of(box.patches, channel, image) + column;
+        for (size_t left = box.rows - 1; left; left--, gap += box.patches.row) *gap = value;
+      }
     }
   }
 }
 
-ALWAYS_INLINE void move_by_step(const tl_box *box, bool scatters) {
-  if (box->step == 1 && box->rows > 1 && box->patches.row == box->pixels.row)
-    move_runs(*box, scatters);
-  else if (box->step == 1)
-    move_box(*box, 1, scatters);
-  else if (box->step == 2)
-    move_box(*box, 2, scatters);
-  else
-    move_box(*box, box->step, scatters);
+/* Rows that are as far apart on both sides, with narrow gaps, move as one. */
+ALWAYS_INLINE bool is_one_run(const tl_box *box) {
+  return box->step == 1 && box->rows > 1 && box->patches.row == box->pixels.row &&
+         (size_t)box->pixels.row - box->columns <= WIDEST_GAP;
 }
 
-static void gather(const tl_box *box) { move_by_step(box, false); }
-static void scatter(const tl_box *box) { move_by_step(box, true); }
+ALWAYS_INLINE void move_by_step(tl_box box, bool scatters) {
+  if (box.step == 1)
+    move_box(box, 1, scatters);
+  else if (box.step == 2)
+    move_box(box, 2, scatters);
+  else
+    move_box(box, box.step, scatters);
+}
+
+static tl_box joined(tl_box box) {
+  box.columns += (box.rows - 1) * (size_t)box.pixels.row;
+  box.rows = 1;
+  return box;
+}
+
+static void gather(const tl_box *box) {
+  bool joins = is_one_run(box);
+  move_by_step(joins ? joined(*box) : *box, false);
+  if (joins) fill_gaps(*box, (element)box->padding);
+}
+
+static void scatter(const tl_box *box) {
+  bool joins = is_one_run(box);
+  if (joins) fill_gaps(*box, 0);
+  move_by_step(joins ? joined(*box) : *box, true);
+}
 
 static void fill_rows(const tl_patch *out, const void *values, size_t rows, size_t columns) {
   element *row = out->data;

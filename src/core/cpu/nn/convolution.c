@@ -25,7 +25,8 @@ typedef struct {
   tl_layer layer;
   const tl_product_kernels *kernels;
   int64_t blocks, block_outputs; /* of a group's outputs */
-  int64_t parts;                 /* of the sum over bands, or of the channels */
+  int64_t spans;                 /* of its chunks */
+  int64_t parts;                 /* of the bands */
 } job;
 
 /* Some of a group's outputs. */
@@ -40,7 +41,7 @@ static void cut_outputs(job *plan, int64_t blocks) {
 }
 
 static job plan_job(const tl_sliding *s, tl_layer layer) {
-  job plan = {tl_cut_windows(s), layer,
+  job plan = {tl_cut_windows(s), layer, .spans = 1,
               .kernels = s->dtype == TL_FLOAT32 ? tl_float32_products() : tl_float64_products()};
   cut_outputs(&plan, tl_divide_up(s->outputs, BLOCK_OUTPUTS));
   return plan;
@@ -132,49 +133,69 @@ static void clear_images(const job *plan, tl_band band, tl_chunk chunk) {
   }
 }
 
-/* `is_packed` says that the bench has the band's outputs already, if they are one block. */
-static void spread_chunk(const job *plan, tl_band band, tl_chunk chunk, bool is_packed,
-                         tl_bench *bench) {
-  for (int64_t index = 0; index < plan->blocks; index++) {
-    block outputs = block_at(plan, chunk.group, index);
-    tl_patch gradient = rows_at(plan, bench->spare);
-    if (!is_packed || plan->blocks > 1) copy_outputs(plan, band, outputs, gradient, false);
-    plan->kernels->by_rows(&(tl_block_product){
-        rows_at(plan, bench->patches), transposed(weight_at(plan, outputs, chunk)), gradient,
-        (size_t)chunk.rows, (size_t)tl_band_size(band), (size_t)outputs.count, index > 0});
-  }
-  if (band.row == 0 && band.column == 0) clear_images(plan, band, chunk);
-  tl_scatter_patches(&plan->cuts, band, chunk, bench->patches, plan->layer.images);
+/* A row for each output and a column for each window. Several products are worth a dense copy. */
+static tl_patch gradient_rows(const job *plan, tl_band band, block outputs, bool is_reused,
+                              char *spare) {
+  if (band.images == 1 && !is_reused) return outputs_at(plan, band, outputs);
+  copy_outputs(plan, band, outputs, rows_at(plan, spare), false);
+  return rows_at(plan, spare);
 }
 
-/* Bands overlap in the images, so an item has a whole stack, and a part of a group's channels. */
+/* An item of either gradient takes one span of a group's chunks. */
+static void cut_spans(job *plan, int64_t items) {
+  int threads = tl_window_threads(&plan->cuts.sliding);
+  plan->spans = tl_clamp(tl_divide_up(4 * (threads - 1), items), 1, plan->cuts.chunks);
+}
+
+static int64_t span_start(const job *plan, int64_t span) {
+  return tl_part_start(plan->cuts.chunks, plan->spans, span);
+}
+
+static void spread_band(const job *plan, tl_band band, int64_t group, int64_t span,
+                        tl_bench *bench) {
+  int64_t first = span_start(plan, span), end = span_start(plan, span + 1);
+  tl_block_product product = {rows_at(plan, bench->patches), .columns = (size_t)tl_band_size(band)};
+  for (int64_t index = first; index < end && !is_stopped(plan); index++) {
+    tl_chunk chunk = tl_chunk_at(&plan->cuts, group, index);
+    for (int64_t done = 0; done < plan->blocks; done++) {
+      block outputs = block_at(plan, group, done);
+      if (index == first || plan->blocks > 1)
+        product.b =
+            gradient_rows(plan, band, outputs, plan->cuts.chunk_rows > SMALL_DEPTH, bench->spare);
+      product.a = transposed(weight_at(plan, outputs, chunk));
+      product.rows = (size_t)chunk.rows;
+      product.depth = (size_t)outputs.count;
+      product.adds = done > 0;
+      plan->kernels->by_rows(&product);
+    }
+    if (band.row == 0 && band.column == 0) clear_images(plan, band, chunk);
+    tl_scatter_patches(&plan->cuts, band, chunk, bench->patches, plan->layer.images);
+  }
+}
+
+/* Bands overlap in the images, so an item has a whole stack. */
 static void spread_stack(const void *context, int64_t item, tl_bench *bench) {
   const job *plan = context;
   const tl_cuts *cuts = &plan->cuts;
-  int64_t part = item % plan->parts, rest = item / plan->parts, groups = cuts->sliding.groups;
-  int64_t first = tl_part_start(cuts->chunks, plan->parts, part);
-  int64_t end = tl_part_start(cuts->chunks, plan->parts, part + 1);
-  for (int64_t done = 0; done < cuts->bands_in_stack && !is_stopped(plan); done++) {
-    tl_band band = tl_band_at(cuts, rest / groups * cuts->bands_in_stack + done);
-    for (int64_t index = first; index < end && !is_stopped(plan); index++)
-      spread_chunk(plan, band, tl_chunk_at(cuts, rest % groups, index), index > first, bench);
-  }
+  int64_t rest = item / plan->spans, groups = cuts->sliding.groups;
+  for (int64_t done = 0; done < cuts->bands_in_stack && !is_stopped(plan); done++)
+    spread_band(plan, tl_band_at(cuts, rest / groups * cuts->bands_in_stack + done), rest % groups,
+                item % plan->spans, bench);
 }
 
 tl_status tl_cpu_conv2d_image_gradient(const tl_sliding *s, tl_layer layer) {
   job plan = plan_job(s, layer);
   int64_t stacks = plan.cuts.stacks * s->groups;
-  bool has_whole_channels = plan.cuts.chunk_rows % tl_taps_of(s) == 0;
-  plan.parts =
-      tl_clamp(4 * tl_window_threads(s) / stacks, 1, has_whole_channels ? plan.cuts.chunks : 1);
-  return tl_share_windows((tl_window_work){&plan.cuts, spread_stack, &plan, stacks * plan.parts,
+  if (tl_has_whole_channels(&plan.cuts)) cut_spans(&plan, stacks);
+  return tl_share_windows((tl_window_work){&plan.cuts, spread_stack, &plan, stacks * plan.spans,
                                            tl_patch_bytes(&plan.cuts, plan.block_outputs), 0});
 }
 
 int64_t tl_weight_gradient_parts(const tl_sliding *s) {
   tl_cuts cuts = tl_cut_windows(s);
   int64_t affordable = PARTS_ELEMENTS / (s->groups * s->outputs * tl_depth_of(s));
-  return tl_clamp(affordable, 1, tl_min(MOST_PARTS, tl_band_count(&cuts)));
+  int64_t parts = tl_clamp(affordable, 1, tl_min(MOST_PARTS, tl_band_count(&cuts)));
+  return (int64_t)1 << (tl_shift_for(parts + 1) - 1); /* a power of two shares out evenly */
 }
 
 /* The stride of G' in the bench, whose rows start on cache lines. */
@@ -182,46 +203,50 @@ static int64_t transposed_pitch(const job *plan) {
   return tl_round_up(plan->block_outputs, 16) | 16;
 }
 
-static void add_band_terms(const job *plan, tl_band band, block outputs, tl_block_product product,
-                           char *spare) {
-  const tl_sliding *s = &plan->cuts.sliding;
-  bool by_dots = s->outputs <= FEW_OUTPUTS || tl_depth_of(s) <= SMALL_DEPTH;
-  tl_patch gradient = by_dots ? rows_at(plan, spare) : (tl_patch){spare, 1, transposed_pitch(plan)};
-  if (by_dots && band.images == 1)
-    gradient = outputs_at(plan, band, outputs);
-  else
-    copy_outputs(plan, band, outputs, gradient, false);
-  product.b = transposed(gradient);
-  product.depth = (size_t)tl_band_size(band);
-  (by_dots ? plan->kernels->by_dots : plan->kernels->by_rows)(&product);
+static bool sums_by_dots(const tl_sliding *s) {
+  return s->outputs <= FEW_OUTPUTS || tl_depth_of(s) <= SMALL_DEPTH;
 }
 
-/* An item has one chunk by one block of the terms, summed over a part of the bands. */
+static tl_patch gradient_columns(const job *plan, tl_band band, block outputs, char *spare) {
+  if (sums_by_dots(&plan->cuts.sliding))
+    return transposed(gradient_rows(plan, band, outputs, false, spare));
+  tl_patch columns = {spare, transposed_pitch(plan), 1};
+  copy_outputs(plan, band, outputs, transposed(columns), false);
+  return columns;
+}
+
+/* An item has one block of a group's terms, summed over a part of the bands. */
 static void sum_part(const void *context, int64_t item, tl_bench *bench) {
   const job *plan = context;
   const tl_cuts *cuts = &plan->cuts;
   const tl_sliding *s = &cuts->sliding;
-  int64_t rest = item / cuts->chunks, slab = rest / plan->blocks, part = slab / s->groups;
-  tl_chunk chunk = tl_chunk_at(cuts, slab % s->groups, item % cuts->chunks);
-  block outputs = block_at(plan, chunk.group, rest % plan->blocks);
-  int64_t offset = (slab * tl_depth_of(s) + chunk.first) * s->outputs + outputs.first;
-  tl_block_product product = {{plan->layer.weight + offset * cuts->width, s->outputs, 1},
-                              rows_at(plan, bench->patches),
-                              .rows = (size_t)chunk.rows,
-                              .columns = (size_t)outputs.count};
-  int64_t index = tl_part_start(tl_band_count(cuts), plan->parts, part);
-  int64_t end = tl_part_start(tl_band_count(cuts), plan->parts, part + 1);
-  for (; index < end && !is_stopped(plan); index++, product.adds = true) {
-    tl_band band = tl_band_at(cuts, index);
-    tl_gather_patches(cuts, band, chunk, plan->layer.images, bench);
-    add_band_terms(plan, band, outputs, product, bench->spare);
+  int64_t span = item % plan->spans, rest = item / plan->spans, slab = rest / plan->blocks;
+  block outputs = block_at(plan, slab % s->groups, rest % plan->blocks);
+  char *terms =
+      plan->layer.weight + (slab * tl_depth_of(s) * s->outputs + outputs.first) * cuts->width;
+  tl_block_product product = {.a = rows_at(plan, bench->patches), .columns = (size_t)outputs.count};
+  int64_t next = tl_part_start(tl_band_count(cuts), plan->parts, slab / s->groups);
+  int64_t end = tl_part_start(tl_band_count(cuts), plan->parts, slab / s->groups + 1);
+  int64_t first_chunk = span_start(plan, span), end_chunk = span_start(plan, span + 1);
+  for (; next < end && !is_stopped(plan); next++, product.adds = true) {
+    tl_band band = tl_band_at(cuts, next);
+    product.b = gradient_columns(plan, band, outputs, bench->spare);
+    product.depth = (size_t)tl_band_size(band);
+    for (int64_t index = first_chunk; index < end_chunk && !is_stopped(plan); index++) {
+      tl_chunk chunk = tl_chunk_at(cuts, outputs.group, index);
+      tl_gather_patches(cuts, band, chunk, plan->layer.images, bench);
+      product.out = (tl_patch){terms + chunk.first * s->outputs * cuts->width, s->outputs, 1};
+      product.rows = (size_t)chunk.rows;
+      (sums_by_dots(s) ? plan->kernels->by_dots : plan->kernels->by_rows)(&product);
+    }
   }
 }
 
 tl_status tl_cpu_conv2d_weight_gradient(const tl_sliding *s, tl_layer layer) {
   job plan = plan_job(s, layer);
   plan.parts = tl_weight_gradient_parts(s);
-  int64_t items = plan.parts * s->groups * plan.blocks * plan.cuts.chunks;
-  return tl_share_windows((tl_window_work){&plan.cuts, sum_part, &plan, items,
+  int64_t blocks = plan.parts * s->groups * plan.blocks;
+  cut_spans(&plan, blocks);
+  return tl_share_windows((tl_window_work){&plan.cuts, sum_part, &plan, blocks * plan.spans,
                                            tl_patch_bytes(&plan.cuts, transposed_pitch(&plan)), 0});
 }

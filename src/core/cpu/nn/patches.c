@@ -12,6 +12,7 @@ enum {
   CHUNK_ROWS = 160,
   PATCH_ELEMENTS = 8 << 10, /* a band is widened to this, within limits */
   LEAST_BAND = 256,
+  MOST_BAND = 1024,
   LINE = 64
 };
 
@@ -26,7 +27,7 @@ static bool is_pointwise(const tl_sweep *sweep) {
 
 static void cut_bands(tl_cuts *cuts) {
   const tl_sliding *s = &cuts->sliding;
-  int64_t most = tl_clamp(PATCH_ELEMENTS / cuts->chunk_rows, LEAST_BAND, TL_MOST_BAND);
+  int64_t most = tl_clamp(PATCH_ELEMENTS / cuts->chunk_rows, LEAST_BAND, MOST_BAND);
   cuts->largest = (tl_band){.images = part_length(s->images, most / tl_windows_of(s)),
                             .rows = part_length(s->down.windows, most / s->across.windows),
                             .columns = tl_min(s->across.windows, most)};
@@ -118,8 +119,9 @@ static void move_patches(const tl_cuts *cuts, tl_band band, tl_chunk chunk, char
 }
 
 static void pad_patches(const tl_cuts *cuts, tl_band band, tl_bench *bench) {
-  bool has_same_taps = cuts->chunk_rows % tl_taps_of(&cuts->sliding) == 0;
-  if (has_same_taps && bench->padded_row == band.row && bench->padded_column == band.column) return;
+  if (tl_has_whole_channels(cuts) && bench->padded_row == band.row &&
+      bench->padded_column == band.column)
+    return;
   float narrow = (float)bench->padding;
   const void *padding = cuts->width == sizeof narrow ? (void *)&narrow : (void *)&bench->padding;
   tl_cpu->fill(bench->patches, tl_patch_bytes(cuts, cuts->chunk_rows), padding,

@@ -33,6 +33,11 @@ static inline int64_t tl_band_count(const tl_cuts *cuts) {
   return cuts->stacks * cuts->bands_in_stack;
 }
 
+/* Only the largest windows have their taps cut between chunks. */
+static inline bool tl_has_whole_channels(const tl_cuts *cuts) {
+  return cuts->chunk_rows % tl_taps_of(&cuts->sliding) == 0;
+}
+
 /* Of so many rows of patches; a multiple of 64. */
 static inline size_t tl_patch_bytes(const tl_cuts *cuts, int64_t rows) {
   return (size_t)(rows * cuts->pitch * cuts->width);
