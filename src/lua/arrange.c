@@ -67,6 +67,7 @@ static tl_status join(tlua_call *call, bool stacks) {
   TLUA_TRY(push_parts(call, &count));
   int list = lua_gettop(L);
   const tl_tensor *few[FEW_PARTS], **parts = few;
+  few[0] = NULL;
   if (count > FEW_PARTS) parts = lua_newuserdatauv(L, (size_t)count * sizeof(void *), 0);
   tl_tensor **result = tlua_push_result(call);
   for (int64_t i = 0; i < count; i++, lua_pop(L, 1)) {

@@ -53,9 +53,9 @@ static tl_status copy_along(const border *side, int64_t to_start, int64_t length
 /* After one mirror image the values repeat, and each copy doubles what there is of them. */
 static tl_status continue_values(const border *side, int64_t width, tl_pad_mode mode) {
   int64_t length = side->filled.lengths[side->axis], end = length + width;
-  if (mode == TL_PAD_EDGE || length == 1) return copy_along(side, length, width, length - 1, 0);
+  if (mode == TL_PAD_EDGE || length < 2) return copy_along(side, length, width, length - 1, 0);
   int64_t mirrored = mode == TL_PAD_WRAP ? 0 : length - (mode == TL_PAD_REFLECT);
-  int64_t period = mode == TL_PAD_WRAP ? length : 2 * mirrored;
+  int64_t period = mirrored ? 2 * mirrored : length;
   if (mirrored) TL_TRY(copy_along(side, length, tl_min(mirrored, width), mirrored - 1, -1));
   for (int64_t done = length + mirrored, back; done < end; done += back) {
     back = done / period * period;
