@@ -26,6 +26,7 @@ typedef struct {
   int64_t count, length;
   int64_t table_stride, dense_stride;
   int width;
+  bool are_far; /* from each other, and so likely to miss the cache */
 } tl_runs;
 
 typedef void tl_runs_kernel(const tl_runs *runs);

@@ -6,7 +6,7 @@
 #include "kernels/cpu/select/kernels.h"
 #include "kernels/formulas/half.h"
 
-enum { SHORT_ROW = 8, RUNS_AHEAD = 8, BYTES_AHEAD = 256 };
+enum { SHORT_ROW = 8, RUNS_AHEAD = 8, ELEMENTS_AHEAD = 32, BYTES_AHEAD = 256 };
 
 ALWAYS_INLINE int64_t position_at(const char *positions, int64_t index, int width) {
   return width == 1   ? ((const uint8_t *)positions)[index]
@@ -118,7 +118,12 @@ ALWAYS_INLINE void prefetch_run(const tl_runs *runs, int64_t index, int64_t size
 
 ALWAYS_INLINE void each_element(tl_runs runs, element_step *step, size_t width) {
   if (runs.length == 1) {
-    _Pragma("GCC unroll 4") for (int64_t i = 0; i < runs.count; i++) {
+    int64_t done = 0;
+    for (; runs.are_far && done < runs.count - ELEMENTS_AHEAD; done++) {
+      __builtin_prefetch(runs.table + runs.offsets[done + ELEMENTS_AHEAD]);
+      step(runs.table + runs.offsets[done], runs.dense + done * runs.dense_stride, width);
+    }
+    _Pragma("GCC unroll 4") for (int64_t i = done; i < runs.count; i++) {
       step(runs.table + runs.offsets[i], runs.dense + i * runs.dense_stride, width);
     }
     return;

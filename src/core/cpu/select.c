@@ -11,6 +11,7 @@ TL_FAMILY_TABLE(tl_select_kernels, tl_selecting)
 
 enum {
   BATCH = 512,
+  LONG_AXIS = 1 << 18,
   BATCH_BYTES = 64 << 10,
   ROOMY_TABLE = 4 << 20, /* bytes, from which threads that fill it seldom want the same line */
   OWNED_RUN_BYTES = 128  /* from here, it pays for every thread to read every position */
@@ -128,7 +129,8 @@ static void describe_job(const tl_lookup *lookup, tl_lookup_action action, const
                         .length = has_runs ? inner->length : 1,
                         .table_stride = inner->table_stride * width,
                         .dense_stride = dense && dense->size > 1 ? tl_width(dense->dtype) : 0,
-                        .width = width};
+                        .width = width,
+                        .are_far = lookup->numbering.length >= LONG_AXIS};
 }
 
 static int threads_for(const lookup_job *job) {
