@@ -52,7 +52,14 @@ describe("nn.linear", function()
     refused(function() nn.linear(tl.ones(2, 2), tl.ones(2, 3), tl.ones(2, 1)) end, "bias must be {3}")
   end)
 
-  it("has derivatives", function() derivatives.check(nn.linear, varied(2, 2, 3), varied(3, 2), varied(2)) end)
+  it("has derivatives", function()
+    derivatives.check(nn.linear, varied(2, 2, 3), varied(3, 2), varied(2))
+  end)
+
+  it("has derivatives for a vector, and beside a table #cpu", function()
+    derivatives.check(nn.linear, varied(3), varied(3, 2))
+    derivatives.check(function(weight) return nn.linear({{1, 2}}, weight, {3}) end, varied(2, 1))
+  end)
 end)
 
 describe("nn.conv2d", function()
@@ -175,7 +182,15 @@ describe("nn.layer_norm", function()
     refused(function() nn.layer_norm(tl.ones(3), {eps = -1}) end, "eps must be")
   end)
 
-  it("has derivatives", function() derivatives.check(nn.layer_norm, varied(2, 3), varied(3), varied(3) + 1) end)
+  it("has derivatives", function()
+    derivatives.check(nn.layer_norm, varied(2, 3), varied(3), varied(3) + 1)
+  end)
+
+  it("has derivatives with no weight, and over two axes #cpu", function()
+    derivatives.check(function(x) return nn.layer_norm(x, {eps = 0.1}) end, varied(2, 3))
+    derivatives.check(function(x, bias) return nn.layer_norm(x, nil, bias) end,
+      varied(2, 2, 2), varied(2, 2))
+  end)
 end)
 
 describe("nn.embedding", function()
@@ -316,8 +331,8 @@ describe("nn.cross_entropy", function()
 
   it("is exact for huge logits, and so is its gradient", function()
     local logits = tl.tensor({{1e30, 0, -inf}, {-2 ^ 20, 2 ^ 20, 0}}, {dtype = "float32"})
-    local gradient, loss = tl.grad(nn.cross_entropy)(logits, {1, 1})
-    expect.near(loss, 2 ^ 20, 0)
+    local gradient, loss = tl.grad(nn.cross_entropy)(logits, tl.tensor {1, 1})
+    expect.plain(loss, 2 ^ 20)
     expect.tensor(gradient, {{0, 0, 0}, {-0.5, 0.5, 0}}, "float32")
   end)
 
@@ -332,8 +347,19 @@ describe("nn.cross_entropy", function()
     refused(function() nn.cross_entropy(logits, {1, 2}, {reduction = "max"}) end, "mean, sum, none")
   end)
 
-  it("has derivatives, to probabilities too", function()
-    derivatives.check(function(logits) return nn.cross_entropy(logits, {3, 1}) end, varied(2, 3))
+  it("has derivatives", function()
+    local labels = tl.tensor {3, 1}
+    derivatives.check(function(logits) return nn.cross_entropy(logits, labels) end, varied(2, 3))
+  end)
+
+  it("has derivatives for each reduction and shape, and to probabilities #cpu", function()
+    for _, reduction in ipairs {"mean", "sum", "none"} do
+      for _, labels in ipairs {{{3}, {1}}, tl.tensor {{3}, {1}}:astype("uint8"), tl.tensor(2)} do
+        derivatives.check(function(logits)
+          return nn.cross_entropy(logits, labels, {reduction = reduction})
+        end, labels.ndim == 0 and varied(3) or varied(2, 1, 3))
+      end
+    end
     derivatives.check(nn.cross_entropy, varied(2, 2), tl.tensor {{0.3, 0.7}, {0, 1}})
   end)
 end)

@@ -5,6 +5,7 @@ local define = require("lib.nn.arguments").define
 local images = require "lib.nn.images"
 local initialisers = require "lib.nn.initialisers"
 local layers = require "lib.nn.layers"
+local with_derivative = require "lib.nn.derivatives"
 
 local DRAWN = "distribution gain dtype device generator"
 
@@ -27,5 +28,7 @@ local FUNCTIONS = {
 }
 
 local nn = {}
-for name, row in pairs(FUNCTIONS) do nn[name] = define(name, row[2], row[3], row[1][name]) end
+for name, row in pairs(FUNCTIONS) do
+  nn[name] = define(name, row[2], row[3], with_derivative(name, row[1][name]))
+end
 return nn

@@ -15,8 +15,24 @@ local arguments = {
 
 local LARGEST, NO_OPTIONS = 0x7fffffff, {}
 
---- Moves the named fields of the last argument to a table of options, and runs the body.
----@param signature {most: integer, known: string, body: function}
+---@class Signature
+---@field most integer arguments
+---@field known string the options' names
+---@field is_known table<string, boolean>
+---@field body function
+
+---@param signature Signature
+---@param given table
+---@return boolean
+local function has_only_options(signature, given)
+  for key in pairs(given) do
+    if not signature.is_known[key] then return false end
+  end
+  return true
+end
+
+--- Runs the body on the named fields of the last argument, and then the arguments without them.
+---@param signature Signature
 ---@param ... any
 ---@return any
 local function run(signature, ...)
@@ -24,12 +40,14 @@ local function run(signature, ...)
   if count <= signature.most and (count == 0 or type((select(count, ...))) ~= "table") then
     return signature.body(NO_OPTIONS, ...)
   end
-  local given, options = {...}, {}
+  local given, options = {...}, NO_OPTIONS
   while count > 0 and given[count] == nil do count = count - 1 end
   local last = given[count]
-  if type(last) == "table" then
+  if type(last) == "table" and count > 1 and has_only_options(signature, last) then
+    options, count = last, count - 1
+  elseif type(last) == "table" then
+    options = {}
     given[count] = plain.split(last, signature.known, options)
-    if #last == 0 and count > 1 then count = count - 1 end
   end
   if count > signature.most then
     plain.refuse("takes at most %d arguments and its options, got %d", signature.most, count)
@@ -44,7 +62,9 @@ end
 ---@param body fun(options: table, ...: any): any
 ---@return function
 function arguments.define(name, most, known, body)
-  local signature = {most = most, known = known ~= "" and known or "none", body = body}
+  local listed = known ~= "" and known or "none"
+  local signature = {most = most, known = listed, is_known = {}, body = body}
+  for option in known:gmatch("%S+") do signature.is_known[option] = true end
   return function(...)
     local succeeded, result = pcall(run, signature, ...)
     if succeeded then return result end
@@ -107,6 +127,9 @@ end
 ---@param least integer
 ---@return integer, integer
 function arguments.pair(value, what, least)
+  if math.type(value) == "integer" and value >= least and value <= LARGEST then
+    return value, value
+  end
   local down, across = value, value
   if type(value) == "table" then
     if #value ~= 2 then plain.expected(what, "a number or {height, width}", value) end

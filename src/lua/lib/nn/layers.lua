@@ -1,4 +1,4 @@
--- The layers that are made of ordinary ops, and so need no derivatives of their own.
+-- The layers that are made of ordinary ops.
 
 local arguments = require "lib.nn.arguments"
 local tl = require "tlua"
@@ -7,7 +7,7 @@ local refuse, text, values = arguments.refuse, arguments.text, arguments.values
 
 local layers = {}
 
-local HUGE = math.huge
+local HUGE, HALVES = math.huge, {float16 = true, bfloat16 = true}
 
 ---@param _ table
 ---@param x any
@@ -26,26 +26,32 @@ function layers.linear(_, x, weight, bias)
   if not bias then return x:matmul(weight) end
   bias = values(bias, "the bias", weight)
   if bias.ndim ~= 1 or bias.size ~= shape[2] then
-    arguments.expected("the bias", ("{%d} to go with the weight %s"):format(shape[2], text(shape)), bias)
+    local wanted = ("{%d} to go with the weight %s"):format(shape[2], text(shape))
+    arguments.expected("the bias", wanted, bias)
   end
   return x:matmul(weight) + bias
 end
 
---- A weight or bias that spans the last `count` axes of x.
----@param value any
----@param what string
+--- The axes that a weight or bias spans, as the argument of a reduction that keeps them.
+---@param model any
+---@return table
+function layers.last_axes(model)
+  local over = {-1, keepdims = true}
+  for axis = 2, model and model.ndim or 1 do over[axis] = -axis end
+  return over
+end
+
+--- x with mean 0 and variance 1, in 32 bits or more; and the scale that gave it that variance.
 ---@param x any
----@param count integer?
----@return any
-local function over_last_axes(value, what, x, count)
-  if not value then return nil end
-  value = values(value, what, x)
-  local shape = value.shape
-  if #shape == 0 or #shape ~= (count or #shape)
-    or not arguments.matches(shape, x.shape, x.ndim - #shape) then
-    arguments.expected(what, count and "shaped like the weight" or "shaped like the last axes of the input " .. text(x.shape), value)
-  end
-  return value
+---@param over table
+---@param options table
+---@return any, any
+function layers.normalised(x, over, options)
+  local eps = options.eps == nil and 1e-5 or arguments.number(options.eps, "eps", 0, HUGE)
+  if HALVES[x.dtype] then x = x:astype("float32") end
+  local centred = x - x:mean(over)
+  local scale = (centred:square():mean(over) + eps):rsqrt()
+  return centred * scale, scale
 end
 
 ---@param options table
@@ -55,17 +61,19 @@ end
 ---@return any
 function layers.layer_norm(options, x, weight, bias)
   x = values(x, "the input", weight)
-  if x.ndim == 0 then arguments.expected("the input", "a tensor with axes", x) end
-  local eps = options.eps == nil and 1e-5 or arguments.number(options.eps, "eps", 0, HUGE)
-  weight = over_last_axes(weight, "the weight", x)
-  bias = over_last_axes(bias, "the bias", x, weight and weight.ndim)
-  local over, model = {-1, keepdims = true}, weight or bias
-  for axis = 2, model and model.ndim or 1 do over[axis] = -axis end
-  local half = x.dtype:find("float16") and x.dtype
-  if half then x = x:astype("float32") end
-  local centred = x - x:mean(over)
-  local result = centred * ((centred * centred):mean(over) + eps):rsqrt()
-  if half then result = result:astype(half) end
+  weight, bias = weight and values(weight, "the weight", x), bias and values(bias, "the bias", x)
+  local lengths, model = x.shape, weight or bias
+  if #lengths == 0 then arguments.expected("the input", "a tensor with axes", x) end
+  local shape = model and model.shape
+  if shape and (#shape == 0 or not arguments.matches(shape, lengths, #lengths - #shape)) then
+    arguments.expected(weight and "the weight" or "the bias",
+      "shaped like the last axes of the input " .. text(lengths), model)
+  end
+  if weight and bias and (bias.ndim ~= #shape or not arguments.matches(bias.shape, shape, 0)) then
+    arguments.expected("the bias", "shaped like the weight " .. text(shape), bias)
+  end
+  local result = layers.normalised(x, layers.last_axes(model), options)
+  if HALVES[x.dtype] then result = result:astype(x.dtype) end
   if weight then result = result * weight end
   return bias and result + bias or result
 end
@@ -91,7 +99,8 @@ local function visible_keys(options, scores)
   if arguments.flag(options.causal, "causal") then
     local queries, keys = shape[#shape - 1], shape[#shape]
     local where = {dtype = "int32", device = scores.device}
-    local earlier = tl.range(keys - queries + 1, keys, 1, where):expand_dims(2):ge(tl.range(1, keys, 1, where))
+    local last = tl.range(keys - queries + 1, keys, 1, where)
+    local earlier = last:expand_dims(2):ge(tl.range(1, keys, 1, where))
     visible = visible and visible & earlier or earlier
   end
   return visible, added
