@@ -93,6 +93,24 @@ describe("an optimiser", function()
     expect.tensor(w, {0.75, 1}, "float16")
   end)
 
+  it("lets an average whose gradients have stopped reach 0 #cpu", function()
+    local w = tl.ones {1, dtype = "float32"}
+    local optimiser = optim.adam(w):step(w)
+    for _ = 1, 1100 do optimiser:step(w * 0) end
+    assert.equal(0, optimiser.state.mean.p[1])
+  end)
+
+  it("needs no new memory for a step #cpu", function()
+    local w, before = tl.ones(300, 300), nil
+    local optimiser = optim.adamw(w)
+    for _ = 1, 3 do
+      local g = tl.grad(function(p) return tl.ones(2, 300):matmul(p):sum() end)(w)
+      before = tl.counters().allocations
+      optimiser:step(g)
+    end
+    assert.equal(before, tl.counters().allocations)
+  end)
+
   it("changes nothing unless every gradient is right", function()
     local parameters = {a = tl.ones(2), z = {tl.ones(2, 3)}}
     local optimiser = optim.adam(parameters)

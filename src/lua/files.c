@@ -28,20 +28,13 @@ static const char *plain_string(const tlua_call *call, int index, const char *wh
   return text;
 }
 
-static bool has_word(const char *list, const char *word) {
-  for (size_t length; *list; list += length + (list[length] == ' '))
-    if ((length = strcspn(list, " ")) == strlen(word) && memcmp(list, word, length) == 0)
-      return true;
-  return false;
-}
-
 /* Leaves each option's value on the stack. */
 static void take_options(tlua_call *call, int index, const char *format, const char *known) {
   lua_State *L = call->L;
   luaL_checkstack(L, TLUA_MAX_OPTIONS + LUA_MINSTACK, NULL);
   for (lua_pushnil(L); lua_next(L, index);) {
     const char *name = plain_string(call, lua_gettop(L) - 1, "an option's name");
-    if (!has_word(known, name) || call->option_count == TLUA_MAX_OPTIONS)
+    if (!tlua_is_listed(known, name, strlen(name)) || call->option_count == TLUA_MAX_OPTIONS)
       tlua_refuse(call, "unknown option '%.40s' for %s (known: %s)", name, format, known);
     lua_insert(L, -2);
     call->options[call->option_count].name = name;

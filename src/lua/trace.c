@@ -1,7 +1,6 @@
 /* Finds traced arguments, and gives lib/grad/ what it cannot do in Lua. */
 #include "trace.h"
 #include "arguments.h"
-#include "collector.h"
 #include "embedded.h"
 
 /* A traced value that lies beyond so many items of a table is refused, as it is in a named field.
@@ -103,10 +102,22 @@ static tl_status is_private(tlua_call *call) {
   return TL_OK;
 }
 
-/* Collects if that is cheaper than copying so many elements for dead, pending readers. */
-static tl_status spare(tlua_call *call) {
-  tlua_collect_to_spare(call->L, (size_t)tlua_integer(call, 1, "the size") * sizeof(float));
+/* A copy that stays pending unless it is small, and that tl.sync and the collector leave so. */
+static tl_status keep(tlua_call *call) {
+  tl_tensor **result = tlua_push_result(call);
+  const tl_tensor *tensor = tlua_tensor(call, 1);
+  return tl_astype(tensor, tl_dtype_of(tensor), result);
+}
+
+/* Makes a handle that was traced stand for the second argument's tensor, unless that has gone. */
+static tl_status rebind(tlua_call *call) {
+  tlua_unpack_arguments(call);
+  tlua_handle *handle = tlua_to_handle(call->L, 1), *other = tlua_to_handle(call->L, 2);
   call->results = 0;
+  if (!handle || !other || !*handle->owner || !*other->owner) return TL_OK;
+  tl_tensor *tensor = tl_retain(*other->owner);
+  tlua_free_handle(handle);
+  *handle->owner = tensor;
   return TL_OK;
 }
 
@@ -115,6 +126,7 @@ const tlua_function tlua_trace_functions[] = {
     {"unmark", unmark, TLUA_PLAIN, 1, NULL},
     {"count_traces", count_traces, TLUA_PLAIN, 1, NULL},
     {"is_private", is_private, TLUA_WRITES, 1, NULL},
-    {"spare", spare, TLUA_PLAIN, 1, NULL},
+    {"keep", keep, TLUA_WRITES, 1, NULL},
+    {"rebind", rebind, TLUA_PLAIN, 2, NULL},
     {0},
 };

@@ -49,7 +49,10 @@ local function parameter(tape, value, path)
     end
     trace.refuse("grad", "the parameter %s is %s, and only floats have gradients", name, value.dtype)
   end
-  return trace.record(tape, trace.kept(value), nil, records[value] and records[value].is_number)
+  local outer = records[value]
+  local traced = trace.record(tape, trace.kept(value), nil, outer and outer.is_number)
+  records[traced].original = not outer and value or nil
+  return traced
 end
 
 ---@param node Node
@@ -193,6 +196,17 @@ local function run_and_close(tape, ...)
   return table.unpack(outcome, 2, 5)
 end
 
+--- A pending copy of a parameter would have to be made when an optimiser writes the original.
+---@param record_of table<any, Record>
+local function release_copies(record_of)
+  for leaf, record in pairs(record_of) do
+    if record.original then
+      native.rebind(leaf, record.original)
+      record.value:free()
+    end
+  end
+end
+
 ---@param fn function
 ---@return function
 return function(fn)
@@ -203,6 +217,7 @@ return function(fn)
     local given = {}
     local gradients = mapped(leaves, function(leaf) return gradient_of(record_of[leaf], given) end,
       false, {})
+    release_copies(record_of)
     return gradients, table.unpack(results, 1, results.n)
   end
 end

@@ -194,6 +194,15 @@ local function optimiser(what, parameters, settings, kinds, update)
   return setmetatable(settings, Optimiser)
 end
 
+--- An average whose gradients have stopped would sink into the subnormal numbers, which are slow,
+--- and stay there. Adding and taking away a small number rounds it to 0 first.
+---@param self Optimiser
+---@param average tlua.Tensor
+local function flush(self, average)
+  local small = average.dtype == "float32" and 2 ^ -80 or 2 ^ -900
+  if self.state.steps % 64 == 0 then average:add_(small):sub_(small) end
+end
+
 ---@param self Optimiser
 ---@param name string
 ---@param p tlua.Tensor
@@ -202,10 +211,11 @@ local function sgd_update(self, name, p, g)
   if self.weight_decay ~= 0 then g = g + self.weight_decay * p end
   local velocity = self.state.velocity and self.state.velocity[name]
   if velocity then
-    velocity:assign(self.momentum * velocity + g)
+    flush(self, velocity:mul_(self.momentum):add_(g))
     g = self.nesterov and g + self.momentum * velocity or velocity
   end
-  p:sub_(self.lr * g)
+  local step <close> = self.lr * g
+  p:sub_(step)
 end
 
 ---@param parameters any
@@ -218,17 +228,24 @@ function optim.sgd(parameters, options)
     sgd_update)
 end
 
---- Moves the two averages, and gives the step, with their bias towards 0 taken out.
+--- Moves the two averages, and takes the step with their bias towards 0 taken out. Each temporary is
+--- closed, as one that waited for the collector would need its own copy of what the next step writes.
 ---@param self Optimiser
 ---@param name string
+---@param p tlua.Tensor
 ---@param g tlua.Tensor
----@return tlua.Tensor
-local function adam_step(self, name, g)
+---@param kept number the share of p that weight decay leaves
+local function adam_update(self, name, p, g, kept)
   local mean, square, steps = self.state.mean[name], self.state.square[name], self.state.steps
-  mean:assign(self.beta1 * mean + (1 - self.beta1) * g)
-  square:assign(self.beta2 * square + (1 - self.beta2) * g:square())
   local unbias = math.sqrt(1 - self.beta2 ^ steps)
-  return self.lr * unbias / (1 - self.beta1 ^ steps) * mean / (square:sqrt() + self.eps * unbias)
+  local squared <close> = g:square()
+  flush(self, mean:lerp_(g, 1 - self.beta1))
+  local root <close> = square:lerp_(squared, 1 - self.beta2):sqrt()
+  local spread <close> = root + self.eps * unbias
+  local direction <close> = mean / spread
+  local step <close> = direction * (self.lr * unbias / (1 - self.beta1 ^ steps))
+  if kept ~= 1 then p:mul_(kept) end
+  p:sub_(step)
 end
 
 ---@param what string
@@ -243,11 +260,11 @@ local function adam_maker(what, weight_decay, update)
 end
 
 optim.adam = adam_maker("adam", 0, function(self, name, p, g)
-  p:sub_(adam_step(self, name, self.weight_decay ~= 0 and g + self.weight_decay * p or g))
+  adam_update(self, name, p, self.weight_decay ~= 0 and (g + self.weight_decay * p):eval() or g, 1)
 end)
 
 optim.adamw = adam_maker("adamw", 0.01, function(self, name, p, g)
-  p:assign((1 - self.lr * self.weight_decay) * p - adam_step(self, name, g))
+  adam_update(self, name, p, g, 1 - self.lr * self.weight_decay)
 end)
 
 return optim

@@ -42,6 +42,7 @@ local type, pack, unpack = type, table.pack, table.unpack
 ---@field node Node
 ---@field value any
 ---@field plain tlua.Tensor the value with no trace left
+---@field original? any of a parameter, whose value is a copy of this
 ---@field is_number? boolean outside tl.grad it would be a Lua number
 
 ---@class Tape
@@ -138,7 +139,7 @@ end
 ---@return any
 function trace.kept(tensor)
   if records[tensor] or not tl.is_tensor(tensor) then return tensor end
-  return tensor:astype(tensor.dtype)
+  return native.keep(tensor)
 end
 
 --- A value with every trace taken off.
