@@ -77,6 +77,9 @@ void tl_document_free(tl_document *document); /* accepts NULL */
 /* For a file that holds one tensor. */
 tl_status tl_load_tensor(const char *path, const tl_load_options *options, tl_tensor **result);
 
+/* Makes bytes that are already in a format the file's contents, as safely as any other save. */
+tl_status tl_save_bytes(const char *path, const void *bytes, size_t count);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

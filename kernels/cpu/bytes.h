@@ -22,8 +22,14 @@
 #define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
-#define UNROLLED _Pragma("GCC unroll 64")
 #define VECTORISED _Pragma("omp simd")
+
+/* Sanitizers keep the registers' arrays in memory, and are slow to compile each unrolled access. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 64")
+#endif
 
 typedef VECTOR_OF(uint8_t) bytes;
 

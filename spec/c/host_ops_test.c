@@ -25,12 +25,13 @@ static int register_ops(void **state) {
   static float gain = 2;
   char name[] = "mix";
   tl_status status = tl_register_op(
-      &(tl_op_definition){name, "Mixes.", 3, {[TL_FLOAT32] = {mix, NULL}}, &gain}, NULL);
+      &(tl_op_definition){name, "Mixes.", 3, {[TL_FLOAT32] = {mix, NULL}}, &gain, NULL}, NULL);
   name[0] = 'x';
   *state = tl_lua_new(NULL);
   return status || !*state ||
-         tl_register_op(&(tl_op_definition){"divide", NULL, 2, {[TL_INT32] = {divide, NULL}}, NULL},
-                        NULL);
+         tl_register_op(
+             &(tl_op_definition){"divide", NULL, 2, {[TL_INT32] = {divide, NULL}}, NULL, NULL},
+             NULL);
 }
 
 static int close_state(void **state) {
@@ -43,7 +44,7 @@ static void an_op_runs_from_c(void **state) {
   const tl_op *op;
   tl_tensor *tensor = ramp(3), *result;
   assert_ok(tl_register_op(
-      &(tl_op_definition){"halve", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL}, &op));
+      &(tl_op_definition){"halve", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL, NULL}, &op));
   assert_ptr_equal(op, tl_op_named("halve"));
   assert_ok(tl_map(op, OPERANDS(tl_of(tensor)), &result));
   assert_holds(result, 0, 0.5, 1);
@@ -93,7 +94,7 @@ static void a_dtype_without_a_form_takes_one_that_holds_it(void **state) {
 
 static void a_wrong_definition_is_refused(void **state) {
   (void)state;
-  tl_op_definition op = {NULL, NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL};
+  tl_op_definition op = {NULL, NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL, NULL};
   for (const char *const *name = (const char *const[]){"", "2x", "a b", "sub_", "end", NULL}; *name;
        name++) {
     op.name = *name;
@@ -110,9 +111,9 @@ static void a_wrong_definition_is_refused(void **state) {
 static void a_name_of_luas_hides_its_function_and_breaks_nothing_else(void **state) {
   tl_tensor *result;
   assert_ok(tl_register_op(
-      &(tl_op_definition){"eval", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL}, NULL));
+      &(tl_op_definition){"eval", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL, NULL}, NULL));
   assert_ok(tl_register_op(
-      &(tl_op_definition){"size", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL}, NULL));
+      &(tl_op_definition){"size", NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL, NULL}, NULL));
   assert_runs(*state,
               "x = tl.ones(2); assert(x:eval()[1] == 0.5 and x.size == 2 and tl.size(4) == 2)");
   assert_ok(tl_lua_get(*state, "x", &result));
@@ -122,7 +123,7 @@ static void a_name_of_luas_hides_its_function_and_breaks_nothing_else(void **sta
 
 static void the_last_op_that_fits_works(void **state) {
   char name[16];
-  tl_op_definition op = {name, NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL};
+  tl_op_definition op = {name, NULL, 1, {[TL_FLOAT64] = {halve, NULL}}, NULL, NULL};
   for (int i = 6; i <= TL_MAX_HOST_OPS + 1; i++) {
     snprintf(name, sizeof name, "op%d", i);
     assert_int_equal(tl_register_op(&op, NULL), i <= TL_MAX_HOST_OPS ? TL_OK : TL_INVALID);

@@ -2,8 +2,6 @@
 #include "embedded.h"
 #include "program.h"
 
-#include <tlua/bytes.h>
-
 #include <lauxlib.h>
 #include <string.h>
 

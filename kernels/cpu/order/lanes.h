@@ -5,12 +5,6 @@
 
 #include "kernels/cpu/bytes.h"
 
-/* Sanitizers keep the registers' arrays in memory, and are slow to check every unrolled access. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#undef UNROLLED
-#define UNROLLED
-#endif
-
 #define PASTE_EXPANDED(a, b, c) a##b##c
 #define PASTE(a, b, c) PASTE_EXPANDED(a, b, c)
 

@@ -130,6 +130,13 @@ define("float", 2, {
   logaddexp = rounded(maths.logaddexp, 4, 1),
 })
 
+define("float", 3, {
+  lerp = function(a, b, share, row)
+    local narrow = row.bits == 64 and same or dtypes.rows.float32.narrow
+    return narrow(a + narrow(narrow(b - a) * share))
+  end,
+})
+
 define("bitwise", 1, {
   bnot = function(a, row) return row.kind == dtypes.BOOLEAN and 1 - a or ~a end,
 })

@@ -1,8 +1,6 @@
 /* Saves bytes as they are. */
 #include "output.h"
 
-#include <tlua/bytes.h>
-
 tl_status tl_save_bytes(const char *path, const void *bytes, size_t count) {
   tl_output output;
   tl_status status = tl_output_open(path, &output);
