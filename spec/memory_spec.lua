@@ -157,6 +157,17 @@ describe("the memory limit", function()
     print(total[1])
   ]])
 
+  it_prints("keeps the options in a table of data when a call is tried again", "400\t1", [[
+    local tall, rows = tl.ones(400, 1):broadcast_to(400, 400), {axis = 2}
+    for i = 1, 300 do rows[i] = 1 end
+    local garbage = tl.ones(1 << 17):eval()
+    collectgarbage()
+    tl.set_memory_limit(tl.memory().live + (1 << 19))
+    garbage = nil
+    local taken = tall:take(rows)
+    print(#taken, taken.shape[2] // 300)
+  ]])
+
   it_prints("leaves a result that did not fit ready for another try", "false\n3.0", [[
     local a = tl.ones(1 << 20):eval()
     local tripled = a * 3

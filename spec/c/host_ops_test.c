@@ -25,7 +25,9 @@ static int register_ops(void **state) {
   static float gain = 2;
   char name[] = "mix";
   tl_status status = tl_register_op(
-      &(tl_op_definition){name, "Mixes.", 3, {[TL_FLOAT32] = {mix, NULL}}, &gain, NULL}, NULL);
+      &(tl_op_definition){
+          name, "Mixes.", 3, {[TL_FLOAT32] = {mix, NULL}}, &gain, "g * 2 * c; g * 2; g * 2 * a"},
+      NULL);
   name[0] = 'x';
   *state = tl_lua_new(NULL);
   return status || !*state ||
@@ -58,6 +60,13 @@ static void it_is_a_function_a_method_and_an_in_place_form(void **state) {
               "assert(t:divide(2) == tl.tensor {4, 4} and tl.divide(18, t) == tl.tensor {2, 2})\n"
               "assert(t:divide_ {4, 3} == tl.tensor {2, 3} and t[2] == 3)\n"
               "assert(tl.help('mix'):find('tl.mix(a, b, c) -> tensor\\n  Mixes.', 1, true))");
+}
+
+static void it_has_the_derivative_that_it_was_given(void **state) {
+  assert_runs(*state, "local w = tl.tensor {3, dtype = 'float32'}\n"
+                      "assert(tl.grad(function(x) return x:mix(x, x):sum() end)(w)[1] == 14)");
+  assert_fails(tl_lua_run(*state, "tl.grad(function(x) return x:halve():sum() end)(tl.ones(1))"),
+               "halve: has no derivative");
 }
 
 static void it_is_right_in_any_layout_and_length(void **state) {
@@ -135,6 +144,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_op_runs_from_c),
       cmocka_unit_test(it_is_a_function_a_method_and_an_in_place_form),
+      cmocka_unit_test(it_has_the_derivative_that_it_was_given),
       cmocka_unit_test(it_is_right_in_any_layout_and_length),
       cmocka_unit_test(it_fuses),
       cmocka_unit_test(a_dtype_without_a_form_takes_one_that_holds_it),

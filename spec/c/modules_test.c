@@ -23,6 +23,8 @@ static void an_untrusted_script_cannot_plot(void **state) {
   (void)state;
   lua_State *L = tl_lua_new(&(tl_lua_options){.untrusted = true});
   assert_fails(tl_lua_run(L, DRAW), "an untrusted script cannot load the module 'tlua.plot'");
+  assert_fails(tl_lua_run(L, "require 'tlua.mpi'"), "cannot load the module 'tlua.mpi'");
+  assert_runs(L, "local w = tl.ones(2) require('tlua.optim').sgd(w):step((tl.grad(tl.sum)(w)))");
   assert_runs(L, "for i in tl.progress(2) do assert(tl.help('plot.line'):find('Draws')) end");
   lua_close(L);
 }

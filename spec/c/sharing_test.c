@@ -70,8 +70,8 @@ static void *work(void *context) {
   worker *own = context;
   char name[32];
   snprintf(name, sizeof name, "keep%d", own->row);
-  tl_status status =
-      tl_register_op(&(tl_op_definition){name, NULL, 1, {[TL_FLOAT64] = {keep, NULL}}, NULL}, NULL);
+  tl_status status = tl_register_op(
+      &(tl_op_definition){name, NULL, 1, {[TL_FLOAT64] = {keep, NULL}}, NULL, NULL}, NULL);
   for (int round = 0; round < ROUNDS && !status; round++) status = run_round(own, round);
   if (status) snprintf(own->failure, sizeof own->failure, "%s", tl_last_error());
   tl_release(own->weights);

@@ -91,10 +91,8 @@ static void drop_trailing_nils(tlua_call *call) {
   while (call->count && lua_isnil(call->L, call->count)) call->count--;
 }
 
-static tl_status attempt(tlua_call *call, int count) {
+static void sort_arguments(tlua_call *call) {
   const tlua_function *function = call->function;
-  call->count = count;
-  call->results = 1;
   call->option_count = 0;
   if (function->options) {
     drop_trailing_nils(call);
@@ -104,6 +102,11 @@ static tl_status attempt(tlua_call *call, int count) {
   if (call->count > function->most)
     tlua_refuse(call, "takes at most %d argument%s, got %d", function->most,
                 function->most == 1 ? "" : "s", call->count);
+}
+
+static tl_status attempt(tlua_call *call) {
+  const tlua_function *function = call->function;
+  call->results = 1;
   if (function->receiver == TLUA_READS) TLUA_TRY(tlua_coerce(call, call->count ? 1 : 0));
   if (function->receiver == TLUA_WRITES) tlua_tensor(call, 1);
   return function->body(call);
@@ -131,18 +134,22 @@ static int run(lua_State *L, const tlua_task *task) {
   if (task->state->needs_guard) return run_guarded(L, task->state);
   if (task->state->traces && tlua_has_traced_argument(L)) return tlua_run_traced(L, task);
   tlua_call call;
-  int count = lua_gettop(L);
+  int top = call.count = lua_gettop(L);
   call.L = L;
   call.state = task->state;
   call.function = task->function;
   call.op = task->op;
   call.weak = 0;
   tlua_pace(&call);
-  tl_status status = attempt(&call, count);
-  if (status == TL_NO_MEMORY) {
-    lua_settop(L, count);
+  sort_arguments(&call);
+  int count = call.count, option_count = call.option_count;
+  tl_status status = attempt(&call);
+  if (status == TL_NO_MEMORY) { /* the options are kept, as their table may be a tensor by now */
+    lua_settop(L, top + option_count);
+    call.count = count;
+    call.option_count = option_count;
     tlua_collect(&call);
-    status = attempt(&call, count);
+    status = attempt(&call);
   }
   if (status) tlua_refuse(&call, "%s", tl_last_error());
   return call.results;

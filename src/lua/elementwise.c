@@ -1,14 +1,8 @@
 /* The Lua side of every op row: a function, an in-place form, and for some an operator. */
 #include "elementwise.h"
 #include "collector.h"
+#include "select.h"
 #include "tables.h"
-
-static tl_status unwrap_result(tlua_call *call) {
-  tl_scalar value;
-  TLUA_TRY(tl_item(tlua_tensor(call, -1), &value));
-  tlua_push_scalar(call->L, value);
-  return TL_OK;
-}
 
 /* An op's arguments. A handle's tensor is fetched only once nothing more will be allocated. */
 typedef struct {
@@ -61,7 +55,7 @@ static tl_status apply(tlua_call *call, const tl_op *op, const int *indices) {
   fetch_tensors(call, &given);
   TLUA_TRY(tl_map_packed(op, given.operands, room, result));
   tlua_settle(call, result, room);
-  if (!largest) return unwrap_result(call);
+  if (!largest) return tlua_unwrap_result(call);
   return tl_is_pending(*result) ? tlua_note_result(call, TL_OK) : TL_OK;
 }
 
@@ -136,7 +130,7 @@ tl_status tlua_push_close(tlua_call *call) {
 static tl_status isclose(tlua_call *call) {
   TLUA_TRY(tlua_push_close(call));
   bool has_tensor = tlua_to_handle(call->L, 1) || tlua_to_handle(call->L, 2);
-  return has_tensor ? tlua_note_result(call, TL_OK) : unwrap_result(call);
+  return has_tensor ? tlua_note_result(call, TL_OK) : tlua_unwrap_result(call);
 }
 
 static tl_status isclose_in_place(tlua_call *call) {

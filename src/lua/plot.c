@@ -2,6 +2,8 @@
 #include "embedded.h"
 #include "program.h"
 
+#include <tlua/files.h>
+
 #include <lauxlib.h>
 #include <string.h>
 
