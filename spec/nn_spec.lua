@@ -1,5 +1,5 @@
--- tlua.nn against plain Lua and finite differences. spec/property/nn_spec.lua has many more shapes of
--- convolution and pooling.
+-- tlua.nn against plain Lua and finite differences. spec/property/nn_spec.lua has many more shapes
+-- of convolution and pooling.
 
 local derivatives = require "spec.support.derivatives"
 local expect = require "spec.support.expect"
@@ -11,7 +11,8 @@ local inf, refused = math.huge, expect.refused
 -- Values with no pattern and no ties.
 local function varied(...)
   local zeros = tl.zeros(...)
-  return (tl.range(zeros.size) * (1.3 + zeros.size / 17)):square():sin():reshape(zeros.shape):clone()
+  local angles = (tl.range(zeros.size) * (1.3 + zeros.size / 17)):square()
+  return angles:sin():reshape(zeros.shape):clone()
 end
 
 local function softmax(scores)
@@ -41,15 +42,18 @@ end)
 describe("nn.linear", function()
   it("multiplies the last axis, and adds the bias", function()
     local weight = tl.tensor({{1, 2, 3}, {4, 5, 6}}, {dtype = "float32"})
-    expect.tensor(nn.linear({{1, 0}, {1, -1}}, weight, {0.5, 0, 1}), {{1.5, 2, 4}, {-2.5, -3, -2}}, "float32")
+    expect.tensor(nn.linear({{1, 0}, {1, -1}}, weight, {0.5, 0, 1}),
+      {{1.5, 2, 4}, {-2.5, -3, -2}}, "float32")
     expect.tensor(nn.linear({0, 2}, weight), {8, 10, 12}, "float32")
     assert.same({5, 4, 3}, nn.linear(tl.ones(5, 4, 2), weight).shape)
   end)
 
   it("refuses shapes that do not go together", function()
-    refused(function() nn.linear(tl.ones(4, 3), tl.ones(2, 3)) end, "{2, 3} takes 2 inputs", "{4, 3}")
+    refused(function() nn.linear(tl.ones(4, 3), tl.ones(2, 3)) end,
+      "{2, 3} takes 2 inputs", "{4, 3}")
     refused(function() nn.linear(tl.ones(3), tl.ones(3)) end, "{inputs, outputs}")
-    refused(function() nn.linear(tl.ones(2, 2), tl.ones(2, 3), tl.ones(2, 1)) end, "bias must be {3}")
+    refused(function() nn.linear(tl.ones(2, 2), tl.ones(2, 3), tl.ones(2, 1)) end,
+      "bias must be {3}")
   end)
 
   it("has derivatives", function()
@@ -66,15 +70,20 @@ describe("nn.conv2d", function()
   local function image() return tl.range(9):reshape(1, 1, 3, 3) end
 
   it("does not flip its filters", function()
-    expect.tensor(nn.conv2d(image(), {{{{1, 0}, {0, 10}}}}, {0.5}), {{{{51.5, 62.5}, {84.5, 95.5}}}}, "float64")
-    expect.tensor(nn.conv2d(image(), tl.ones(1, 1, 3, 3), {padding = 1, stride = 2}), {{{{12, 16}, {24, 28}}}})
+    expect.tensor(nn.conv2d(image(), {{{{1, 0}, {0, 10}}}}, {0.5}),
+      {{{{51.5, 62.5}, {84.5, 95.5}}}}, "float64")
+    expect.tensor(nn.conv2d(image(), tl.ones(1, 1, 3, 3), {padding = 1, stride = 2}),
+      {{{{12, 16}, {24, 28}}}})
   end)
 
   it("promotes dtypes, and sums 16-bit floats in float32", function()
     local function ones(dtype, ...) return tl.ones({...}, {dtype = dtype}) end
-    expect.tensor(nn.conv2d(image():astype("uint8"), ones("float32", 1, 1, 3, 3)), {{{{45}}}}, "float32")
-    expect.tensor(nn.conv2d(ones("bfloat16", 1, 64, 3, 3), ones("bfloat16", 1, 64, 3, 3)), {{{{576}}}}, "bfloat16")
-    expect.tensor(nn.conv2d(ones("float32", 1, 1, 1, 1), ones("float32", 1, 1, 1, 1), tl.ones(1)), {{{{2}}}}, "float64")
+    expect.tensor(nn.conv2d(image():astype("uint8"), ones("float32", 1, 1, 3, 3)),
+      {{{{45}}}}, "float32")
+    expect.tensor(nn.conv2d(ones("bfloat16", 1, 64, 3, 3), ones("bfloat16", 1, 64, 3, 3)),
+      {{{{576}}}}, "bfloat16")
+    expect.tensor(nn.conv2d(ones("float32", 1, 1, 1, 1), ones("float32", 1, 1, 1, 1), tl.ones(1)),
+      {{{{2}}}}, "float64")
   end)
 
   it("takes tensors with no elements", function()
@@ -88,7 +97,8 @@ describe("nn.conv2d", function()
 
   it("keeps an infinity to the windows that meet it", function()
     local x = tl.tensor {{{{1, 1, inf}, {1, 1, 1}}}}
-    expect.tensor(nn.conv2d(x, tl.ones(1, 1, 1, 3), {padding = {0, 1}}), {{{{2, inf, inf}, {2, 3, 2}}}})
+    expect.tensor(nn.conv2d(x, tl.ones(1, 1, 1, 3), {padding = {0, 1}}),
+      {{{{2, inf, inf}, {2, 3, 2}}}})
     local got = tl.grad(function(w) return nn.conv2d(x, w):sum() end)(tl.ones(1, 1, 1, 2))
     expect.tensor(got, {{{{4, inf}}}})
   end)
@@ -169,7 +179,8 @@ describe("nn.layer_norm", function()
 
   it("takes as many axes as its weight has", function()
     local x = varied(2, 2, 3)
-    expect.near(nn.layer_norm(x, tl.ones(2, 3))[2]:flatten(), normalised(x[2]:flatten():totable(), 1e-5))
+    expect.near(nn.layer_norm(x, tl.ones(2, 3))[2]:flatten(),
+      normalised(x[2]:flatten():totable(), 1e-5))
   end)
 
   it("does not overflow in float16", function()
@@ -177,7 +188,8 @@ describe("nn.layer_norm", function()
   end)
 
   it("refuses a weight or bias of another shape", function()
-    refused(function() nn.layer_norm(tl.ones(2, 3), tl.ones(2)) end, "last axes of the input {2, 3}")
+    refused(function() nn.layer_norm(tl.ones(2, 3), tl.ones(2)) end,
+      "last axes of the input {2, 3}")
     refused(function() nn.layer_norm(tl.ones(2, 3), tl.ones(3), tl.ones(2, 3)) end, "the bias must")
     refused(function() nn.layer_norm(tl.ones(3), {eps = -1}) end, "eps must be")
   end)
@@ -195,7 +207,8 @@ end)
 
 describe("nn.embedding", function()
   it("gives the row at each position", function()
-    expect.tensor(nn.embedding({{1, 2}, {3, 4}, {5, 6}}, {{3, 1}, {3, 2}}), {{{5, 6}, {1, 2}}, {{5, 6}, {3, 4}}})
+    expect.tensor(nn.embedding({{1, 2}, {3, 4}, {5, 6}}, {{3, 1}, {3, 2}}),
+      {{{5, 6}, {1, 2}}, {{5, 6}, {3, 4}}})
     expect.tensor(nn.embedding({{1, 2}, {3, 4}}, 2), {3, 4})
   end)
 
@@ -233,7 +246,8 @@ describe("nn.attention", function()
 
   it("averages the values by the softmax of scaled products", function()
     expect.near(nn.attention(q, k, v), attended(q, k, v, 0.5, function() return 0 end))
-    expect.near(nn.attention(tl.stack {-q, q}, k, v, {scale = 3})[2], attended(q, k, v, 3, function() return 0 end))
+    expect.near(nn.attention(tl.stack {-q, q}, k, v, {scale = 3})[2],
+      attended(q, k, v, 3, function() return 0 end))
   end)
 
   it("takes causal queries as the last positions", function()
@@ -245,8 +259,10 @@ describe("nn.attention", function()
     expect.near(nn.attention(q, k, v, {mask = {true, false, true, true, true}, causal = true}),
       attended(q, k, v, 0.5, function(i, j) return j ~= 2 and j <= i + 2 and 0 or -inf end))
     local mask = {0.5, -inf, 0, 2, -1}
-    expect.near(nn.attention(q, k, v, {mask = mask}), attended(q, k, v, 0.5, function(_, j) return mask[j] end))
-    assert.equal("float32", nn.attention(q:astype("float32"), k:astype("float32"), v:astype("float32"), {mask = mask}).dtype)
+    expect.near(nn.attention(q, k, v, {mask = mask}),
+      attended(q, k, v, 0.5, function(_, j) return mask[j] end))
+    assert.equal("float32", nn.attention(q:astype("float32"),
+      k:astype("float32"), v:astype("float32"), {mask = mask}).dtype)
   end)
 
   it("gives zeros for a query that sees no key", function()
@@ -296,14 +312,16 @@ describe("nn.dropout", function()
   end)
 
   it("has derivatives", function()
-    derivatives.check(function(x) return nn.dropout(x, 0.5, {generator = tl.generator(3)}) end, varied(6))
+    derivatives.check(function(x) return nn.dropout(x, 0.5, {generator = tl.generator(3)}) end,
+      varied(6))
   end)
 end)
 
 describe("nn.one_hot", function()
   it("adds an axis of classes", function()
     expect.tensor(nn.one_hot({3, 1}, 3), {{0, 0, 1}, {1, 0, 0}}, "float64")
-    expect.tensor(nn.one_hot(tl.tensor({2}, {dtype = "uint64"}), 2, {dtype = "bool"}), {{false, true}})
+    expect.tensor(nn.one_hot(tl.tensor({2}, {dtype = "uint64"}), 2, {dtype = "bool"}),
+      {{false, true}})
     assert.equal(255, nn.one_hot(tl.tensor(255, {dtype = "uint8"}), 300):argmax())
     refused(function() nn.one_hot({0, 1}, 3) end, "label 0", "count from 1")
   end)
@@ -339,11 +357,14 @@ describe("nn.cross_entropy", function()
   it("refuses labels that are not classes", function()
     local logits = tl.zeros(2, 3)
     refused(function() nn.cross_entropy(logits, {0, 2}) end, "label 0", "classes count from 1")
-    refused(function() nn.cross_entropy(logits, {1, 4}) end, "label 4 is out of range for 3 classes")
+    refused(function() nn.cross_entropy(logits, {1, 4}) end,
+      "label 4 is out of range for 3 classes")
     refused(function() nn.cross_entropy(logits, {1, -1}) end, "label -1")
-    refused(function() nn.cross_entropy(logits, tl.tensor {1, -1}:astype("uint64")) end, "above 2^63")
+    refused(function() nn.cross_entropy(logits, tl.tensor {1, -1}:astype("uint64")) end,
+      "above 2^63")
     refused(function() nn.cross_entropy(logits, tl.ones(2)) end, "must be integers", "astype")
-    refused(function() nn.cross_entropy(logits, {1, 2, 3}) end, "labels {2} or probabilities {2, 3}")
+    refused(function() nn.cross_entropy(logits, {1, 2, 3}) end,
+      "labels {2} or probabilities {2, 3}")
     refused(function() nn.cross_entropy(logits, {1, 2}, {reduction = "max"}) end, "mean, sum, none")
   end)
 
@@ -376,7 +397,8 @@ describe("the initialisers", function()
       check(nn.he({40, 8, 3, 3}, {distribution = distribution, gain = 3}), 9 * 2 / 72)
       check(nn.xavier {40, 8, 3, 3, distribution = distribution}, 2 / (72 + 360))
     end
-    expect.at_most(nn.xavier {50, 50, distribution = "uniform"}:abs():max(), math.sqrt(0.06), "weight")
+    expect.at_most(nn.xavier {50, 50, distribution = "uniform"}:abs():max(),
+      math.sqrt(0.06), "weight")
     refused(function() nn.he {5} end, "the shape must be {inputs, outputs}")
   end)
 
@@ -384,7 +406,8 @@ describe("the initialisers", function()
     local layer = nn.init_linear(3, 2, {dtype = "float32", generator = tl.generator(2)})
     assert.is_true(layer.weight == nn.he {3, 2, dtype = "float32", generator = tl.generator(2)})
     expect.tensor(layer.bias, {0, 0}, "float32")
-    layer = nn.init_conv2d(4, 6, {3, 5}, {groups = 2, bias = false, init = "xavier", generator = tl.generator(2)})
+    layer = nn.init_conv2d(4, 6, {3, 5},
+      {groups = 2, bias = false, init = "xavier", generator = tl.generator(2)})
     assert.is_true(layer.weight == nn.xavier {6, 2, 3, 5, generator = tl.generator(2)})
     assert.is_nil(layer.bias)
     refused(function() nn.init_conv2d(4, 6, 3, {groups = 4}) end, "among 4 groups")

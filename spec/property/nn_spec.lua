@@ -88,7 +88,9 @@ local function check_conv2d(batch, channels, outputs, image, size, options, name
     y[at], db[output + 1] = sum + b[output + 1], db[output + 1] + g[at]
   end
   hold(nn.conv2d(p.x, p.w, p.b, options), y, shape, dtype, name)
-  local got = tl.grad(function(q) return (nn.conv2d(q.x, q.w, q.b, options) * gradient):sum() end)(p)
+  local got = tl.grad(function(q)
+    return (nn.conv2d(q.x, q.w, q.b, options) * gradient):sum()
+  end)(p)
   hold(got.x, dx, p.x.shape, dtype, name .. ", images")
   hold(got.w, dw, p.w.shape, dtype, name .. ", weight")
   if p.b then hold(got.b, db, p.b.shape, dtype, name .. ", bias") end
@@ -163,10 +165,12 @@ local function check_pooling(planes, image, size, options, name)
   local dtype = pick {"float32", "float32", "float64", "float16"}
   local windows, counts = windows_of(image, size, options)
   local shape = {planes[1], planes[2], counts[1], counts[2]}
-  local images, gradient = whole({planes[1], planes[2], image[1], image[2]}, dtype), whole(shape, dtype)
+  local images,
+    gradient = whole({planes[1], planes[2], image[1], image[2]}, dtype), whole(shape, dtype)
   local is_finite = chance(0.6)
   if not is_finite then
-    images = tl.where(images:lt(2), -math.huge, tl.where(tl.rand(images.shape):lt(0.2), 0 / 0, images))
+    images = tl.where(images:lt(2), -math.huge,
+      tl.where(tl.rand(images.shape):lt(0.2), 0 / 0, images))
   end
   local x, g, y, dx, means = flat(images), flat(gradient), {}, zeros(images.size), {}
   for at = 1, #g do
@@ -180,7 +184,9 @@ local function check_pooling(planes, image, size, options, name)
     y[at], dx[best], means[at] = x[best], dx[best] + g[at], sum / (size[1] * size[2])
   end
   hold(nn.max_pool2d(images, size, options), y, shape, dtype, name)
-  local got = tl.grad(function(p) return (nn.max_pool2d(p, size, options) * gradient):sum() end)(images)
+  local got = tl.grad(function(p)
+    return (nn.max_pool2d(p, size, options) * gradient):sum()
+  end)(images)
   hold(got, dx, images.shape, dtype, name .. ", gradient")
   if not is_finite then return end
   hold(nn.max_pool2d(images:astype("int8"), size, options), y, shape, "int8", name)

@@ -51,7 +51,7 @@ nn.init_linear(inputs, outputs, {init, bias, gain, dtype, device, generator, ...
 A weight and a zero bias for linear. init is "he" or "xavier".
 nn.init_linear(3, 2, {dtype = "float32"}).weight
 
-nn.init_conv2d(channels, outputs, size, {init, bias, groups, dtype, device, generator, ...}) -> table
+nn.init_conv2d(channels, outputs, size, {init, bias, groups, dtype, device, ...}) -> table
 A weight and a zero bias for conv2d.
 nn.init_conv2d(1, 2, 3).weight
 ]]

@@ -17,7 +17,8 @@ local function length(value, what) return arguments.count(value, what, 0, math.m
 ---@return number, number
 local function fans_of(shape)
   if type(shape) ~= "table" or #shape < 2 then
-    arguments.expected("the shape", "{inputs, outputs} or {outputs, channels, height, width}", shape)
+    arguments.expected("the shape",
+      "{inputs, outputs} or {outputs, channels, height, width}", shape)
   end
   local first, second, taps = length(shape[1], "a length"), length(shape[2], "a length"), 1.0
   if #shape == 2 then return first + 0.0, second + 0.0 end
@@ -83,7 +84,8 @@ function initialisers.init_conv2d(options, channels, outputs, size)
   local groups = options.groups == nil and 1
     or arguments.count(options.groups, "groups", 1, math.maxinteger)
   if channels % groups ~= 0 or outputs % groups ~= 0 then
-    arguments.refuse("cannot share %d channels and %d outputs among %d groups", channels, outputs, groups)
+    arguments.refuse("cannot share %d channels and %d outputs among %d groups",
+      channels, outputs, groups)
   end
   return layer(options, {outputs, channels // groups, arguments.pair(size, "the size", 1)}, outputs)
 end
