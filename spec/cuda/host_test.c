@@ -157,7 +157,8 @@ static tl_status apply_new_op(const char *name, const char *expression, tl_tenso
   const tl_op *op;
   tl_tensor *tensor = filled(4), *next = mapped("add", tl_of(tensor), REAL(5));
   assert_ok(tl_register_op(
-      &(tl_op_definition){name, NULL, 2, {[TL_FLOAT64] = {never_run, expression}}, NULL}, &op));
+      &(tl_op_definition){name, NULL, 2, {[TL_FLOAT64] = {never_run, expression}}, NULL, NULL},
+      &op));
   tl_status status = tl_map(op, OPERANDS(tl_of(next), tl_of(tensor)), result);
   tl_release(next);
   tl_release(tensor);
