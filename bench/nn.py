@@ -25,7 +25,7 @@ Arrays = dict[str, Any]
 
 @dataclass
 class Layer:
-    """The inputs are a, b and c. `labels` is the shape and the range of integers that follow them."""
+    """The inputs are a, b and c, then any labels: integers of a shape, below a bound."""
 
     name: str
     shapes: list[Shape]

@@ -1,22 +1,13 @@
 -- Holds convolution and pooling, and their gradients, to plain Lua loops. The elements are small
 -- whole numbers, so every order of summation is exact and windows have ties.
 
+local cases = require "spec.support.cases"
 local device = require "spec.support.device"
 local generate = require "spec.support.generate"
 local nn = require "tlua.nn"
-local seed = require("spec.support.values").seed
 local tl = require "tlua"
 
 local random, pick, chance = math.random, generate.pick, generate.chance
-local ROUNDS = tonumber(os.getenv("TLUA_ROUNDS") or 1)
-
-local function cases(count, body)
-  for number = 1, math.ceil(count * ROUNDS) do
-    math.randomseed(seed, number)
-    tl.seed(random(1 << 30))
-    body(("TLUA_SEED=%d, case %d"):format(seed, number))
-  end
-end
 
 -- Whole numbers from -2 to 2, now and then in a permuted or reversed view.
 local function whole(shape, dtype)

@@ -2,12 +2,14 @@
 #include "kernels/cpu/windows/kernels.h"
 #include "kernels/cpu/windows/lanes.h"
 
+#include <math.h>
+
 typedef struct {
   vector value, tap;
 } winners;
 
 ALWAYS_INLINE winners challenge(winners best, vector value, vector tap) {
-  mask wins = ~(value <= best.value) & (best.value == best.value);
+  mask is_number = best.value <= splat(INFINITY), wins = ~(value <= best.value) & is_number;
   return (winners){choose(wins, value, best.value), choose(wins, tap, best.tap)};
 }
 
@@ -56,6 +58,13 @@ ALWAYS_INLINE void award_row(element *to, size_t span, vector winner, vector pri
   if (span > LANES) store_lanes(to + LANES, interleaved_lanes(left, right, 1), span - LANES);
 }
 
+/* The address may lie outside any array. */
+ALWAYS_INLINE void prefetch_squares(const element *above, size_t width) {
+  enum { AHEAD = 2048 };
+  UNROLLED for (size_t part = 0; part < 4; part++) __builtin_prefetch(
+      (const void *)((uintptr_t)(above + part / 2 * width) + AHEAD + part % 2 * VECTOR_BYTES));
+}
+
 ALWAYS_INLINE void each_square(tl_squares squares, bool awards) {
   size_t width = squares.width, columns = width / 2;
   const element *pixels = squares.pixels;
@@ -63,6 +72,8 @@ ALWAYS_INLINE void each_square(tl_squares squares, bool awards) {
   for (size_t row = 0; row < squares.rows; row++) {
     for (size_t column = 0; column < columns; column += LANES) {
       size_t count = SMALLER(columns - column, LANES), at = 2 * (row * width + column);
+      prefetch_squares(pixels + at, width);
+      if (awards) prefetch_squares(shares + at, width);
       winners best = winners_of_squares(pixels + at, pixels + at + width, 2 * count);
       if (awards) {
         vector prize = load_lanes(outputs + row * columns + column, count);

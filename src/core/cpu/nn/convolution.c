@@ -14,6 +14,7 @@ TL_FAMILY_TABLE(tl_product_kernels, tl_float64_products)
 
 enum {
   BLOCK_OUTPUTS = 384, /* the most that one product takes */
+  OUTPUT_UNIT = 48,    /* whole tiles, and whole vectors */
   FEW_OUTPUTS = 8,     /* with so few, or so small a depth, P G' is done as dot products */
   SMALL_DEPTH = 32,
   MOST_PARTS = 32,
@@ -34,16 +35,18 @@ typedef struct {
   int64_t group, first, count;
 } block;
 
+/* Into about so many blocks, or more if they would be too large. */
 static void cut_outputs(job *plan, int64_t blocks) {
   int64_t outputs = plan->cuts.sliding.outputs;
-  plan->block_outputs = tl_min(tl_round_up(tl_divide_up(outputs, blocks), 48), outputs);
+  blocks = tl_max(blocks, (outputs - 1) / BLOCK_OUTPUTS + 1);
+  plan->block_outputs = tl_clamp(tl_round_up((outputs - 1) / blocks + 1, OUTPUT_UNIT), 1, outputs);
   plan->blocks = tl_divide_up(outputs, plan->block_outputs);
 }
 
 static job plan_job(const tl_sliding *s, tl_layer layer) {
   job plan = {tl_cut_windows(s), layer, .spans = 1,
               .kernels = s->dtype == TL_FLOAT32 ? tl_float32_products() : tl_float64_products()};
-  cut_outputs(&plan, tl_divide_up(s->outputs, BLOCK_OUTPUTS));
+  cut_outputs(&plan, 1);
   return plan;
 }
 
@@ -116,7 +119,7 @@ static void convolve_band(const void *context, int64_t item, tl_bench *bench) {
 tl_status tl_cpu_conv2d(const tl_sliding *s, tl_layer layer) {
   job plan = plan_job(s, layer);
   int64_t bands = tl_band_count(&plan.cuts) * s->groups;
-  cut_outputs(&plan, tl_max(plan.blocks, tl_window_threads(s) / bands));
+  cut_outputs(&plan, tl_window_threads(s) / bands);
   return tl_share_windows((tl_window_work){&plan.cuts, convolve_band, &plan, bands * plan.blocks,
                                            tl_patch_bytes(&plan.cuts, plan.block_outputs), 0});
 }
@@ -194,8 +197,9 @@ tl_status tl_cpu_conv2d_image_gradient(const tl_sliding *s, tl_layer layer) {
 int64_t tl_weight_gradient_parts(const tl_sliding *s) {
   tl_cuts cuts = tl_cut_windows(s);
   int64_t affordable = PARTS_ELEMENTS / (s->groups * s->outputs * tl_depth_of(s));
-  int64_t parts = tl_clamp(affordable, 1, tl_min(MOST_PARTS, tl_band_count(&cuts)));
-  return (int64_t)1 << (tl_shift_for(parts + 1) - 1); /* a power of two shares out evenly */
+  int64_t parts = MOST_PARTS; /* a power of two shares out evenly */
+  while (parts > 1 && parts > tl_min(affordable, tl_band_count(&cuts))) parts /= 2;
+  return parts;
 }
 
 /* The stride of G' in the bench, whose rows start on cache lines. */

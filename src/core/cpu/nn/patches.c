@@ -16,9 +16,9 @@ enum {
   LINE = 64
 };
 
-/* The length of nearly equal parts. */
+/* Of nearly equal parts, none of them empty. */
 static int64_t part_length(int64_t length, int64_t most) {
-  return tl_divide_up(length, tl_divide_up(length, tl_max(most, 1)));
+  return (length - 1) / ((length - 1) / tl_max(most, 1) + 1) + 1;
 }
 
 static bool is_pointwise(const tl_sweep *sweep) {
