@@ -19,19 +19,19 @@ local model = models[arg[given.model] or "mlp"] or terminal.fail("the model is m
 local epochs = terminal.count(given.epochs, "number of epochs", model.epochs, 1)
 local most = terminal.count(given.images, "number of images", math.maxinteger, BATCH)
 local folder = arg[given.data] or "/usr/share/datasets/fashion-mnist"
-local device, checkpoint = arg[given.device], arg[given.checkpoint]
+local device, checkpoint = arg[given.device] or "cpu", arg[given.checkpoint]
 
-local mpi = (os.getenv("OMPI_COMM_WORLD_SIZE") or os.getenv("PMI_SIZE")) and require "tlua.mpi"
-local rank, ranks = mpi and mpi.rank or 1, mpi and mpi.size or 1
+local has_mpi, mpi = pcall(require, "tlua.mpi")
+local rank, ranks = has_mpi and mpi.rank() or 1, has_mpi and mpi.size() or 1
 if BATCH % ranks ~= 0 then terminal.fail("%d ranks cannot share a batch of %d", ranks, BATCH) end
 
 ---@param name string
 ---@return tlua.Tensor images of bytes, tlua.Tensor labels counted from 1
 local function read(name)
-  local images = tl.load(("%s/%s-images-idx3-ubyte.gz"):format(folder, name), {device = device})
-  local labels = tl.load(("%s/%s-labels-idx1-ubyte.gz"):format(folder, name), {device = device})
+  local images = tl.load(("%s/%s-images-idx3-ubyte.gz"):format(folder, name))
+  local labels = tl.load(("%s/%s-labels-idx1-ubyte.gz"):format(folder, name))
   local first = {{1, math.min(most, #images)}}
-  return images[first], labels[first] + 1
+  return images[first]:to(device), labels[first]:to(device) + 1
 end
 
 local images, labels = read("train")
@@ -66,15 +66,15 @@ local function train(epoch)
   local start, steps, losses = tl.clock(), #images // BATCH, {}
   local order = tl.generator(epoch):randperm(#images, {device = device})[{{1, steps * BATCH}}]
   local mine = order:reshape(steps, ranks, -1)[{{}, rank}]
-  local bar = {label = "epoch " .. epoch, note = function() return ("loss %.3f"):format(losses[#losses] or 0) end}
-  for step in tl.progress(steps, bar) do
+  local function note() return ("loss %.3f"):format(losses[#losses] or 0) end
+  for step in tl.progress(steps, {label = "epoch " .. epoch, note = note}) do
     local gradients, loss = gradient(run.p, mine[step])
-    if mpi then gradients, loss = table.unpack(mpi.allreduce({gradients, loss}, "mean")) end
+    if ranks > 1 then gradients, loss = table.unpack(mpi.allreduce({gradients, loss}, "mean")) end
     optimiser.lr = RATE * (1 - optimiser.state.steps / (steps * epochs))
     optimiser:step(gradients)
     losses[step] = loss
   end
-  run.epoch, run.losses[epoch] = epoch, tl.tensor(losses)
+  run.epoch, run.losses[epoch] = epoch, tl.tensor(losses, {device = device})
   return tl.clock() - start
 end
 
@@ -87,5 +87,6 @@ for epoch = run.epoch + 1, epochs do
   end
 end
 if rank == 1 then
-  plot.line(tl.concat(run.losses), {title = "loss", xlabel = "step", ylog = true, file = arg[given.plot]})
+  plot.line(tl.concat(run.losses),
+    {title = "loss", xlabel = "step", ylog = true, file = arg[given.plot]})
 end

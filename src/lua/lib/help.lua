@@ -30,9 +30,9 @@ local OPERANDS = {"a", "a, b", "a, b, c"}
 local SAMPLES = {
   {"{0.25, 0.5}", "{1, 6}"},
   {"{0.5, 3.0}, 2", "{1, 6}, 2"},
-  {"{true, false}, 1, 0", "{1, 6, 9}, 2, 7"},
+  {"{0.5, 3.0}, 2, 0.5", "{1, 6, 9}, 2, 7"},
 }
-local OWN_SAMPLES = {clip = "{1, 6, 9}, 2, 7", acosh = "{1.5, 2}"}
+local OWN_SAMPLES = {clip = "{1, 6, 9}, 2, 7", acosh = "{1.5, 2}", where = "{true, false}, 1, 0"}
 
 ---@param name string
 ---@param arity integer
