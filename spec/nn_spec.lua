@@ -255,6 +255,17 @@ describe("nn.attention", function()
       attended(q, k, v, 0.5, function(i, j) return j <= i + 2 and 0 or -inf end))
   end)
 
+  it("is the same for many causal queries, which it takes in parts #cpu", function()
+    local p, causal = {varied(2, 130, 2), varied(140, 2), varied(140, 1)}, {causal = true}
+    expect.near(nn.attention(p[1], p[2], p[3], causal)[2],
+      attended(p[1][2], p[2], p[3], 0.5 ^ 0.5, function(i, j) return j <= i + 10 and 0 or -inf end))
+    local gradient = tl.grad(function(t, options)
+      return nn.attention(t[1], t[2], t[3], options):sin():sum()
+    end)
+    local whole = gradient(p, {mask = tl.ones(130, 140):tril(10):ne(0)})
+    for i, part in ipairs((gradient(p, causal))) do expect.near(part, whole[i]:totable()) end
+  end)
+
   it("takes a mask of bool or of floats", function()
     expect.near(nn.attention(q, k, v, {mask = {true, false, true, true, true}, causal = true}),
       attended(q, k, v, 0.5, function(i, j) return j ~= 2 and j <= i + 2 and 0 or -inf end))

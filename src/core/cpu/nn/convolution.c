@@ -39,7 +39,8 @@ typedef struct {
 static void cut_outputs(job *plan, int64_t blocks) {
   int64_t outputs = plan->cuts.sliding.outputs;
   blocks = tl_max(blocks, (outputs - 1) / BLOCK_OUTPUTS + 1);
-  plan->block_outputs = tl_clamp(tl_round_up((outputs - 1) / blocks + 1, OUTPUT_UNIT), 1, outputs);
+  plan->block_outputs =
+      tl_max(tl_min(tl_round_up((outputs - 1) / blocks + 1, OUTPUT_UNIT), outputs), 1);
   plan->blocks = tl_divide_up(outputs, plan->block_outputs);
 }
 
@@ -147,7 +148,7 @@ static tl_patch gradient_rows(const job *plan, tl_band band, block outputs, bool
 /* An item of either gradient takes one span of a group's chunks. */
 static void cut_spans(job *plan, int64_t items) {
   int threads = tl_window_threads(&plan->cuts.sliding);
-  plan->spans = tl_clamp(tl_divide_up(4 * (threads - 1), items), 1, plan->cuts.chunks);
+  plan->spans = tl_clamp(tl_divide_up(4 * (threads - 1), tl_max(items, 1)), 1, plan->cuts.chunks);
 }
 
 static int64_t span_start(const job *plan, int64_t span) {

@@ -8,6 +8,7 @@ local refuse, text, values = arguments.refuse, arguments.text, arguments.values
 local layers = {}
 
 local HUGE, HALVES = math.huge, {float16 = true, bfloat16 = true}
+local FEW_QUERIES = 64
 
 ---@param _ table
 ---@param x any
@@ -106,6 +107,23 @@ local function visible_keys(options, scores)
   return visible, added
 end
 
+--- Causal attention for a few queries at a time, which skips most of the keys that they cannot see.
+---@param options table
+---@param q any
+---@param k any
+---@param v any
+---@return any
+local function attend_in_parts(options, q, k, v)
+  local queries, keys, parts = q.shape[q.ndim - 1], k.shape[k.ndim - 1], {}
+  for first = 1, queries, FEW_QUERIES do
+    local last = math.min(first + FEW_QUERIES - 1, queries)
+    local own = {tl.ellipsis, {first, last}, {}}
+    local seen = {tl.ellipsis, {1, keys - queries + last}, {}}
+    parts[#parts + 1] = layers.attention(options, q[own], k[seen], v[seen])
+  end
+  return tl.concat(parts, -2)
+end
+
 ---@param options table
 ---@param q any
 ---@param k any
@@ -119,6 +137,10 @@ function layers.attention(options, q, k, v)
     refuse("needs q {..., queries, width}, k {..., keys, width} and v {..., keys, outputs}, "
       .. "got %s, %s and %s", text(qs), text(ks), text(vs))
   end
+  local is_triangle = options.causal and options.mask == nil and qs[#qs - 1] <= ks[#ks - 1]
+  if is_triangle and qs[#qs - 1] > FEW_QUERIES and q.device == "cpu" then
+    return attend_in_parts(options, q, k, v)
+  end
   local scale = options.scale == nil and 1 / math.sqrt(qs[#qs])
     or arguments.number(options.scale, "scale", -HUGE, HUGE) + 0.0
   local scores = (q * scale):matmul(k.mT)
@@ -126,9 +148,7 @@ function layers.attention(options, q, k, v)
   if ks[#ks - 1] == 0 then return scores:matmul(v) end
   if not visible then return scores:softmax():matmul(v) end
   if added then scores = scores + added end
-  if options.mask == nil and qs[#qs - 1] <= ks[#ks - 1] then
-    return tl.where(visible, scores, -HUGE):softmax():matmul(v)
-  end
+  if is_triangle then return tl.where(visible, scores, -HUGE):softmax():matmul(v) end
   -- A query that sees no key gets even weights, which keep NaN out of the gradient, and then zeros.
   local sees = visible.ndim > 0 and visible:any {-1, keepdims = true} or visible
   local hidden = tl.where(sees, -HUGE, 0):astype(scores.dtype)
