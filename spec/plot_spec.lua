@@ -128,6 +128,18 @@ describe("a line", function()
     assert.equal(2, #strokes(svg, BLUE))
   end)
 
+  it("leaves out what it has drawn already, if it goes back and forth", function()
+    local corners = tl.generator(1):randint(0, 1, {2, 100000}):astype("float64")
+    corners[":, 70000"] = {0.5, 3}
+    local svg, peaks, points = plot.line(corners[1], corners[2], SVG), 0, 0
+    for _, stroke in ipairs(strokes(svg, BLUE)) do
+      points = points + #stroke
+      for _, point in ipairs(stroke) do peaks = peaks + (point[2] < 100 and 1 or 0) end
+    end
+    assert.equal(1, peaks)
+    assert.is_true(points >= 8 and points < 60)
+  end)
+
   it("can be constant, one point, huge, tiny or nearly flat", function()
     for _, y in ipairs {{0, 0}, {-5, -5}, {7}, {-1e300, 1e300}, {1e-200, 2e-200}, {0, 5e-324},
       {1e15, 1e15 + 1}, {math.maxinteger, math.mininteger}} do

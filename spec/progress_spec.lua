@@ -77,6 +77,34 @@ describe("tl.progress", function()
       for _ in tl.progress(2, {note = function() error "no" end}) do pause() end]])
   end)
 
+  it("is not held up by a loop that never ends", function()
+    for _, leave in ipairs {"error", "coroutine.yield"} do
+      local start = ([[local plain = print
+        local left = coroutine.create(function() for _ in tl.progress(9) do %s() end end)
+        coroutine.resume(left) ]]):format(leave)
+      assert.equal("a\ntrue\n", seen(start .. "print 'a' print(print == plain)"))
+      assert.matches("^100%% [^\n>]* 2/2 [^\n]*\ntrue\n$",
+        seen(start .. "for _ in tl.progress(2) do end print(print == plain)"))
+    end
+  end)
+
+  it("keeps a print that the loop sets, or sets back", function()
+    assert.matches("^\nmine\t1\nmine\t2\n100%% [^\n]*\nmine\ttrue\n$", seen [[
+      local plain = print
+      local function mine(...) plain("mine", ...) end
+      for i in tl.progress(2) do
+        if i == 1 then print "" print = mine end
+        print(i)
+      end
+      print(print == mine)]])
+    assert.matches("\na\ntrue\n$", seen [[
+      local plain, saved = print
+      for _ in tl.progress(1) do saved, print = print, error end
+      print = saved
+      print "a"
+      print(print == plain)]])
+  end)
+
   it("makes way for print, and shares its line with an inner loop", function()
     assert.matches("^1\na\n2\na\n100%% [^\n]*\n$",
       seen "for i in tl.progress(2) do print(i) print 'a' end")

@@ -1,6 +1,7 @@
 -- tl.progress: an iterator that keeps a bar on the standard error, if that is a terminal.
 --
--- Loops inside one another share one line. While it shows, the global `print` erases it first.
+-- Loops inside one another share one line. While it shows, a stand-in for the global `print` erases
+-- it first. A loop may never be closed, as in a coroutine that fails, so nothing depends on that.
 
 local terminal = require "lib.terminal"
 local text = require "lib.text"
@@ -19,11 +20,52 @@ local clock = terminal.clock
 ---@field total? integer
 ---@field done integer
 ---@field start number
+---@field thread? thread the last to take a step
 
----@type Loop[] those that are running, from the outermost
-local running = {}
+---@type table<Loop, integer> those that have begun and not ended, numbered in that order
+local open_loops, begun = setmetatable({}, {__mode = "k"}), 0
+
+---@type table<function, function> the `print` that each stand-in replaced
+local replaced_by = setmetatable({}, {__mode = "k"})
 
 local next_drawing, is_showing = 0, false
+
+local globals = _G or {}
+
+local function restore_print()
+  local plain = replaced_by[rawget(globals, "print")]
+  if plain then rawset(globals, "print", plain) end
+end
+
+--- A stand-in takes itself away when it is called, and the next drawing brings another.
+local function watch_print()
+  local plain = rawget(globals, "print")
+  if not plain or replaced_by[plain] then return end
+  local function erasing(...)
+    if is_showing then terminal.write(ERASE) end
+    is_showing, next_drawing = false, 0
+    restore_print()
+    return plain(...)
+  end
+  replaced_by[erasing] = plain
+  rawset(globals, "print", erasing)
+end
+
+--- The loops that one runs inside, from the outermost, and then itself.
+---@param loop Loop
+---@return Loop[]
+local function nest_of(loop)
+  local nest = {}
+  for other, number in pairs(open_loops) do
+    local status = coroutine and coroutine.status(other.thread) or "running"
+    if number < open_loops[loop] and (status == "running" or status == "normal") then
+      nest[#nest + 1] = other
+    end
+  end
+  table.sort(nest, function(a, b) return open_loops[a] < open_loops[b] end)
+  nest[#nest + 1] = loop
+  return nest
+end
 
 ---@param seconds number
 ---@return string
@@ -65,34 +107,36 @@ end
 local function count_of(loop) return loop.done .. (loop.total and "/" .. loop.total or "") end
 
 --- The count, the rate, the time left or taken, and the innermost note.
----@param loop Loop
+---@param nest Loop[]
 ---@param is_final boolean
 ---@return string
-local function figures(loop, is_final)
+local function figures(nest, is_final)
+  local loop = nest[#nest]
   local seconds, parts = clock() - loop.start, {count_of(loop)}
   if loop.done > 0 and seconds > 0 then
     parts[2] = pace(loop.done / seconds)
     parts[3] = (is_final or not loop.total) and "in " .. duration(seconds)
       or duration(seconds / loop.done * math.max(0, loop.total - loop.done)) .. " left"
   end
-  for i = #running, 1, -1 do
-    local note = running[i].note and running[i].done > 0 and running[i].note()
+  for i = #nest, 1, -1 do
+    local note = nest[i].note and nest[i].done > 0 and nest[i].note()
     if note then return table.concat(parts, "  ") .. "  " .. shown(note) end
   end
   return table.concat(parts, "  ")
 end
 
 --- The last column stays empty, so that the line never wraps.
+---@param nest Loop[]
 ---@param is_final boolean
-local function draw(is_final)
-  local screen, loop, before = terminal.describe(STANDARD_ERROR), running[#running], ""
+local function draw(nest, is_final)
+  local screen, loop, before = terminal.describe(STANDARD_ERROR), nest[#nest], ""
   next_drawing = clock() + SECONDS_BETWEEN_DRAWINGS
-  if not screen or not loop then return end
-  for _, outer in ipairs(running) do
+  if not screen then return end
+  for _, outer in ipairs(nest) do
     if outer.label then before = before .. shown(outer.label) .. " " end
     if outer ~= loop then before = before .. count_of(outer) .. " > " end
   end
-  local after, middle = figures(loop, is_final), ""
+  local after, middle = figures(nest, is_final), ""
   if loop.total then
     local fraction = loop.done < loop.total and loop.done / loop.total or 1
     local room = screen.columns - 10 - select(2, text.fit(before .. after, math.huge))
@@ -102,51 +146,29 @@ local function draw(is_final)
   end
   terminal.write("\r" .. text.fit(before .. middle .. after, screen.columns - 1) .. "\27[K")
   is_showing = true
+  watch_print()
 end
 
-local function erase()
-  if is_showing then terminal.write(ERASE) end
-  is_showing, next_drawing = false, 0
-end
-
---- Makes the global `print` erase the bar, and gives a function that undoes that.
----@return function
-local function watch_print()
-  local globals = _G or {}
-  local plain = rawget(globals, "print")
-  local function erasing(...)
-    if is_showing then erase() end
-    return plain(...)
-  end
-  if plain then rawset(globals, "print", erasing) end
-  return function()
-    if rawget(globals, "print") == erasing then rawset(globals, "print", plain) end
-  end
-end
-
---- Adds a loop to the line, and gives a function that takes it off. The outermost leaves its last
---- state behind.
 ---@param loop Loop
----@return function
 local function begin(loop)
-  local is_outermost = #running == 0
-  local unwatch = is_outermost and watch_print()
-  running[#running + 1], loop.start = loop, clock()
-  if is_outermost then next_drawing = 0 end
-  return function()
-    for i = #running, 1, -1 do
-      if running[i] == loop and i == 1 and #running == 1 then
-        if not pcall(draw, true) then
-          loop.note = nil
-          draw(true)
-        end
-        terminal.write("\n")
-        is_showing = false
-      end
-      if running[i] == loop then table.remove(running, i) end
-    end
-    if unwatch then unwatch() end
+  begun = begun + 1
+  open_loops[loop], loop.start = begun, clock()
+  if not is_showing then next_drawing = 0 end
+end
+
+--- The outermost loop leaves its last state behind.
+---@param loop Loop
+local function finish(loop)
+  local nest = nest_of(loop)
+  open_loops[loop] = nil
+  if #nest > 1 then return end
+  if not pcall(draw, nest, true) then
+    loop.note = nil
+    draw(nest, true)
   end
+  terminal.write("\n")
+  is_showing = false
+  restore_print()
 end
 
 --- Wraps the values of a generic for. A step counts as done when the next is asked for.
@@ -157,21 +179,22 @@ end
 ---@param closing any
 ---@return function, any, any, table
 local function watched(loop, step, state, control, closing)
-  local finish, has_ended
+  local has_ended
   local function close()
-    if finish and not has_ended then finish() end
+    if open_loops[loop] then finish(loop) end
     has_ended = true
   end
   local function passed(first, ...)
-    if first == nil then close() elseif clock() >= next_drawing then draw(false) end
+    if first == nil then
+      close()
+    elseif not has_ended and clock() >= next_drawing then
+      draw(nest_of(loop), false)
+    end
     return first, ...
   end
   local function advance(...)
-    if not finish then
-      finish = begin(loop)
-    elseif not has_ended then
-      loop.done = loop.done + 1
-    end
+    loop.thread = coroutine and coroutine.running()
+    if open_loops[loop] then loop.done = loop.done + 1 elseif not has_ended then begin(loop) end
     return passed(step(...))
   end
   return advance, state, control, setmetatable({}, {__close = function()

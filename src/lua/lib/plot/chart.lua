@@ -8,7 +8,7 @@ local gnuplot = require "lib.plot.gnuplot"
 local native = require "lib.plot.native"
 local tl = require "tlua"
 
-local POINT_BYTES, MARGIN, NAN = 32, 0.03, 0 / 0
+local POINT_BYTES, KEPT_IN_A_COLUMN, MARGIN, NAN = 32, 4, 0.03, 0 / 0
 
 --- Up to this many points, a series is drawn as it is.
 local FEW = 2000
@@ -78,6 +78,19 @@ local function laid_out(list, options, page)
   return chart
 end
 
+--- Thins a line further, if it comes back to columns that it has left.
+---@param chart Chart
+---@param line string as plot.c's records
+---@param width integer in pixels
+---@param height integer
+---@return string
+local function untangled(chart, line, width, height)
+  local points = tl.frombytes(line, {dtype = "float64"}):reshape(-1, 4)
+  points[":, 3"] = axes.fraction(chart.y, points[":, 2"]) * height
+  points[":, 4"] = axes.fraction(chart.x, points[":, 1"]) * width
+  return native.thin_tangle(points:tobytes(), width, height)
+end
+
 --- The points of a series that make a difference at the page's size, as plot.c's records.
 ---@param chart Chart
 ---@param series Series
@@ -97,7 +110,9 @@ local function points_of(chart, series)
   local across = axes.fraction(chart.x, x)
   if series.kind == "line" then
     points[":, 4"] = tl.where(shows, (across * width):floor():clip(-1, width), -2)
-    return native.thin_line(points:tobytes())
+    local line = native.thin_line(points:tobytes())
+    if #line <= KEPT_IN_A_COLUMN * (width + 2) * POINT_BYTES then return line end
+    return untangled(chart, line, width // 2, height // 2)
   end
   local up = axes.fraction(chart.y, y)
   local cell = (across * (width - 1)):round() + (up * (height - 1)):round() * width
