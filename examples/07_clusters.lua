@@ -82,7 +82,8 @@ print(("%d rows of %s"):format(#rows, names and table.concat(names, ", ") or "nu
 for i = 1, clusters do
   local figures = {}
   for value in means[i]:elements() do figures[#figures + 1] = ("%.4g"):format(value) end
-  print(("cluster %d: %d rows around %s"):format(i, counts[i], table.concat(figures, ", ")))
+  local place = counts[i] > 0 and " around " .. table.concat(figures, ", ") or ""
+  print(("cluster %d: %d rows%s"):format(i, counts[i], place))
 end
 
 -- The principal components are the eigenvectors of the covariance, which come smallest first.

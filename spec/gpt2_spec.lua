@@ -127,6 +127,17 @@ describe("the GPT-2 example", function()
     end
   end)
 
+  it("parts letters from the marks and digits of other scripts", function()
+    local tokeniser, words = load_tokeniser(folder), {}
+    function tokeniser.merged(_, word)
+      words[#words + 1] = word
+      return {}
+    end
+    tokeniser:encode "\u{628}\u{650}\u{633} \u{915}\u{93F}\u{967}x\u{2082}"
+    assert.same({"\u{628}", "\u{650}", "\u{633}", " \u{915}", "\u{93F}", "\u{967}", "x", "\u{2082}"},
+      words)
+  end)
+
   it("gives the logits of a plain forward pass, however the tokens are fed", function()
     local model = load_model(folder)
     expect.near(model:feed {3, 1, 4}, plain_logits {3, 1, 4}, 1e-10)

@@ -1,6 +1,7 @@
 -- Text tables as people save them: each form gives the matrix of a clean file, or a message.
 
 local expect = require "spec.support.expect"
+local process = require "spec.support.process"
 local text_table = require "spec.support.text_table"
 local tl = require "tlua"
 
@@ -227,6 +228,20 @@ describe("a large table", function()
     local matrix <close> = load(text)
     assert.same({1, 50000}, matrix.shape)
     expect.at_most(tl.memory().live - before, 16 * #text, "bytes")
+  end)
+end)
+
+describe("loading a table", function()
+  it("names the file in a message", function()
+    refuses("1,2\n3,x\n", nil, "load: '/", "': line 2")
+  end)
+
+  it("does not take the rest of a pipe for the whole, after running out of memory", function()
+    local script = [[collectgarbage "stop" tl.set_memory_limit(3e7)
+      coroutine.wrap(function() tl.ones(3500000):eval() end)()
+      print(#tl.load("/dev/stdin", {format = "csv"}))]]
+    local result = process.run {"sh", "-c", 'seq 700000 | "$0" -e "$1"', process.tlua, script}
+    assert.is_true(result.stdout == "700000\n" or result.stderr:find("out of memory") ~= nil)
   end)
 end)
 

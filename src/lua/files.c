@@ -117,21 +117,13 @@ static tl_document **push_document(lua_State *L) {
   return document;
 }
 
-static tl_status load_table(tlua_call *call, const char *path, tl_device device) {
-  TLUA_TRY(tlua_load_table(call, path));
-  lua_pushvalue(call->L, -call->results);
-  TLUA_TRY(tlua_move_result(call, device));
-  lua_pop(call->L, 1);
-  return TL_OK;
-}
-
 static tl_status load(tlua_call *call) {
   request r;
   TLUA_TRY(read_request(call, false, &r));
   int device = tlua_option(call, "device");
   tl_load_options options = {r.name, device ? tlua_device(call, device) : TL_CPU,
                              tlua_flag_option(call, "flat")};
-  if (r.format->holds == TEXT_TABLE) return load_table(call, r.path, options.device);
+  if (r.format->holds == TEXT_TABLE) return tlua_load_table(call, r.path);
   tl_document **document = push_document(call->L);
   TLUA_TRY(tl_load(r.path, &options, document));
   tlua_push_value(call, &(*document)->value, tlua_option(call, "null"));

@@ -81,11 +81,6 @@ static tl_status find_usable_format(const char *path, const char *format,
                     (*found)->name);
 }
 
-/* What went through a pipe cannot go again, so running out of memory is final. */
-static tl_status without_retry(tl_status status, bool is_pipe) {
-  return status == TL_NO_MEMORY && is_pipe ? TL_UNSUPPORTED : status;
-}
-
 tl_status tl_save(const char *path, tl_data value, const tl_save_options *options) {
   const file_format *format;
   tl_saving saving;
@@ -100,7 +95,7 @@ tl_status tl_save(const char *path, tl_data value, const tl_save_options *option
   TL_TRY(tl_output_open(path, &saving.output));
   tl_status status = tl_output_close(&saving.output, format->write(&saving));
   tl_arena_free(&saving.arena);
-  return without_retry(status, !saving.output.temporary[0]);
+  return tl_without_retry(status, !saving.output.temporary[0]);
 }
 
 typedef struct {
@@ -125,7 +120,7 @@ static tl_status read_file(const char *path, const file_format *format, tl_loadi
   tl_input_close(&loading->input);
   if (!status && loading->options.device != TL_CPU)
     status = move_tensors(loading->arena, &loading->document->value, loading->options.device);
-  return without_retry(status, loading->input.was_pipe);
+  return tl_without_retry(status, loading->input.was_pipe);
 }
 
 tl_status tl_load(const char *path, const tl_load_options *options, tl_document **result) {

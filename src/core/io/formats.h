@@ -30,6 +30,11 @@ TL_OPTIONAL tl_format_writer tl_write_npz, tl_write_png, tl_write_jpeg;
 /* Puts a name in front of a failure's message. */
 tl_status tl_blame(tl_status status, const char *name);
 
+/* What went through a pipe cannot go again, so running out of memory is final. */
+static inline tl_status tl_without_retry(tl_status status, bool is_pipe) {
+  return status == TL_NO_MEMORY && is_pipe ? TL_UNSUPPORTED : status;
+}
+
 bool tl_ends_with(const char *path, const char *ending); /* in any case */
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/local.h"
 #include "base/numbers.h"
 #include "base/threads.h"
-#include "io/output.h"
+#include "io/formats.h"
 #include "io/table_cells.h"
 #include "tensor/tensor.h"
 
@@ -113,5 +113,5 @@ tl_status tl_write_table(const char *path, const tl_tensor *tensor, const tl_tab
   TL_TRY(tl_output_open(path, &output));
   tl_status status = style->names ? write_header(output.file, style) : TL_OK;
   if (!status) status = write_rows(&output, tensor, style);
-  return tl_output_close(&output, status);
+  return tl_without_retry(tl_output_close(&output, status), !output.temporary[0]);
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/local.h"
 #include "base/numbers.h"
+#include "io/formats.h"
 #include "ops/create.h"
 
 #include <errno.h>
@@ -65,32 +66,22 @@ static tl_status check_options(tl_dtype dtype, const tl_table_options *options) 
   return tl_read_table ? TL_OK : tl_built_without("libcsv");
 }
 
-static tl_status cannot_read(const char *path) {
-  return tl_invalid("cannot read '%s': %s", path, strerror(errno));
-}
+static tl_status cannot_read(void) { return tl_invalid("%s", strerror(errno)); }
 
 /* The size is only a hint, as a pipe has none and a file may grow. */
-static tl_status read_all(int file, const char *path, tl_strings *text) {
+static tl_status read_all(int file, tl_strings *text) {
   struct stat about;
-  if (fstat(file, &about) != 0) return cannot_read(path);
+  if (fstat(file, &about) != 0) return cannot_read();
   TL_TRY(tl_reserve_strings(text, (size_t)about.st_size + TL_TABLE_PADDING));
   for (;;) {
     TL_TRY(tl_check_interrupt(tl_local.interrupt_flag));
     TL_TRY(tl_reserve_strings(text, TL_TABLE_PADDING));
     char *place = text->bytes + text->length;
     ssize_t count = read(file, place, tl_min(text->capacity - text->length, READ_BYTES));
-    if (count < 0 && errno != EINTR) return cannot_read(path);
+    if (count < 0 && errno != EINTR) return cannot_read();
     if (count > 0) text->length += (size_t)count;
     if (count == 0 || (count > 0 && text->bytes[0] == 0)) return TL_OK; /* a zero ends it anyway */
   }
-}
-
-static tl_status read_file(const char *path, tl_strings *text) {
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return cannot_read(path);
-  tl_status status = read_all(file, path, text);
-  close(file);
-  return status;
 }
 
 static tl_status pad_and_read(tl_strings *text, tl_dtype dtype, const tl_table_options *options,
@@ -113,11 +104,15 @@ tl_status tl_load_table(const char *path, tl_dtype dtype, const tl_table_options
                         tl_table *table) {
   if (!options) options = &no_options;
   TL_TRY(check_options(dtype, options));
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (file < 0) return tl_blame(cannot_read(), path);
+  bool is_pipe = lseek(file, 0, SEEK_CUR) < 0;
   tl_strings text = {0};
-  tl_status status = read_file(path, &text);
+  tl_status status = read_all(file, &text);
+  close(file);
   if (!status) status = pad_and_read(&text, dtype, options, table);
   tl_free_strings(&text);
-  return status;
+  return tl_blame(tl_without_retry(status, is_pipe), path);
 }
 
 tl_status tl_parse_table(const char *text, size_t length, tl_dtype dtype,

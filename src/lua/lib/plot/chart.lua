@@ -86,9 +86,9 @@ end
 ---@return string
 local function untangled(chart, line, width, height)
   local points = tl.frombytes(line, {dtype = "float64"}):reshape(-1, 4)
-  points[":, 3"] = axes.fraction(chart.y, points[":, 2"]) * height
-  points[":, 4"] = axes.fraction(chart.x, points[":, 1"]) * width
-  return native.thin_tangle(points:tobytes(), width, height)
+  points[":, 3"] = axes.fraction(chart.y, points[":, 2"]) * height + 1
+  points[":, 4"] = axes.fraction(chart.x, points[":, 1"]) * width + 1
+  return native.thin_tangle(points:tobytes(), width + 2, height + 2) -- so that the edges count
 end
 
 --- The points of a series that make a difference at the page's size, as plot.c's records.
