@@ -1,6 +1,6 @@
--- GPT-2 continues a prompt. FOLDER is a model from Hugging Face, such as distilbert/distilgpt2, with
--- its config.json, model.safetensors, vocab.json and merges.txt. A temperature of 0, the default,
--- always takes the likeliest token.
+-- GPT-2 continues a prompt. FOLDER is a model from Hugging Face, such as distilbert/distilgpt2,
+-- with its config.json, model.safetensors, vocab.json and merges.txt. A temperature of 0, the
+-- default, always takes the likeliest token.
 -- usage: tlua examples/gpt2.lua FOLDER [PROMPT [TOKENS [TEMPERATURE [DEVICE]]]]
 
 package.path = (arg[0]:match(".*/") or "") .. "?.lua;" .. package.path
@@ -13,7 +13,7 @@ local folder = arg[1] or terminal.fail("name the folder of a GPT-2 model")
 local prompt = arg[2] or "The meaning of life is"
 local wanted = terminal.count(3, "number of tokens", 40, 1)
 local temperature = tonumber(arg[4] or 0) or -1
-if not (temperature >= 0) then terminal.fail("the temperature must be a number, 0 or more") end
+if temperature < 0 then terminal.fail("the temperature must be a number, 0 or more") end
 
 local model, tokeniser = load_model(folder, arg[5]), load_tokeniser(folder)
 local tokens = tokeniser:encode(prompt)

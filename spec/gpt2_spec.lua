@@ -25,8 +25,9 @@ local function write_model()
   add("wpe.weight", {16, WIDTH})
   add_pair("ln_f", {WIDTH})
   for layer = 0, LAYERS - 1 do
-    for _, part in ipairs {{"ln_1", {WIDTH}}, {"ln_2", {WIDTH}}, {"attn.c_attn", {WIDTH, 3 * WIDTH}},
-      {"attn.c_proj", {WIDTH, WIDTH}}, {"mlp.c_fc", {WIDTH, 12}}, {"mlp.c_proj", {12, WIDTH}}} do
+    for _, part in ipairs {{"ln_1", {WIDTH}}, {"ln_2", {WIDTH}},
+      {"attn.c_attn", {WIDTH, 3 * WIDTH}}, {"attn.c_proj", {WIDTH, WIDTH}},
+      {"mlp.c_fc", {WIDTH, 12}}, {"mlp.c_proj", {12, WIDTH}}} do
       add_pair(("h.%d.%s"):format(layer, part[1]), part[2])
     end
   end
@@ -122,8 +123,9 @@ describe("the GPT-2 example", function()
       ["é\n\nb<|endoftext|>a"] = "Ã©|Ċ|Ċ|b|<|endoftext|>|a", [""] = "",
     } do
       local tokens = tokeniser:encode(text)
-      assert.equal(pieces, table.concat(list(#tokens, function(i) return PIECES[tokens[i]] end), "|"))
-      assert.equal(text, table.concat(list(#tokens, function(i) return tokeniser:decode(tokens[i]) end)))
+      local function each(spell) return list(#tokens, function(i) return spell(tokens[i]) end) end
+      assert.equal(pieces, table.concat(each(function(token) return PIECES[token] end), "|"))
+      assert.equal(text, table.concat(each(function(token) return tokeniser:decode(token) end)))
     end
   end)
 
@@ -134,8 +136,8 @@ describe("the GPT-2 example", function()
       return {}
     end
     tokeniser:encode "\u{628}\u{650}\u{633} \u{915}\u{93F}\u{967}x\u{2082}"
-    assert.same({"\u{628}", "\u{650}", "\u{633}", " \u{915}", "\u{93F}", "\u{967}", "x", "\u{2082}"},
-      words)
+    assert.same({"\u{628}", "\u{650}", "\u{633}", " \u{915}", "\u{93F}", "\u{967}", "x",
+      "\u{2082}"}, words)
   end)
 
   it("gives the logits of a plain forward pass, however the tokens are fed", function()

@@ -79,12 +79,12 @@ describe("tl.progress", function()
 
   it("is not held up by a loop that never ends", function()
     for _, leave in ipairs {"error", "coroutine.yield"} do
-      local start = ([[local plain = print
-        local left = coroutine.create(function() for _ in tl.progress(9) do %s() end end)
-        coroutine.resume(left) ]]):format(leave)
-      assert.equal("a\ntrue\n", seen(start .. "print 'a' print(print == plain)"))
+      local left = ([[local plain = print
+        local thread = coroutine.create(function() for _ in tl.progress(9) do %s() end end)
+        coroutine.resume(thread) ]]):format(leave)
+      assert.equal("a\ntrue\n", seen(left .. "print 'a' print(print == plain)"))
       assert.matches("^100%% [^\n>]* 2/2 [^\n]*\ntrue\n$",
-        seen(start .. "for _ in tl.progress(2) do end print(print == plain)"))
+        seen(left .. "for _ in tl.progress(2) do end print(print == plain)"))
     end
   end)
 

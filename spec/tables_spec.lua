@@ -237,9 +237,10 @@ describe("loading a table", function()
   end)
 
   it("does not take the rest of a pipe for the whole, after running out of memory", function()
-    local script = [[collectgarbage "stop" tl.set_memory_limit(3e7)
-      coroutine.wrap(function() tl.ones(3500000):eval() end)()
-      print(#tl.load("/dev/stdin", {format = "csv"}))]]
+    local script = [[tl.set_memory_limit(3e7)
+      local garbage, options = tl.ones(3500000):eval(), {format = "csv"}
+      garbage = nil
+      print(#tl.load("/dev/stdin", options))]]
     local result = process.run {"sh", "-c", 'seq 700000 | "$0" -e "$1"', process.tlua, script}
     assert.is_true(result.stdout == "700000\n" or result.stderr:find("out of memory") ~= nil)
   end)

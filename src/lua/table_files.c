@@ -1,6 +1,7 @@
 /* Turns the options of tl.load and tl.save into those of a text table, and a table into Lua values.
  * The strings that options point to are kept alive by the stack. */
 #include "table_files.h"
+#include "collector.h"
 #include "tables.h"
 
 static const char *whole_string(const tlua_call *call, int index, const char *what) {
@@ -148,6 +149,15 @@ static int push_strings(lua_State *L) {
   return lua_gettop(L) - 1;
 }
 
+/* The text may have come from a pipe, so only this step is tried again, and not the whole call. */
+static tl_status move_matrix(tlua_call *call, const tl_tensor *matrix, tl_device device,
+                             tl_tensor **result) {
+  tl_status status = tl_to(matrix, device, result);
+  if (status != TL_NO_MEMORY) return status;
+  tlua_collect(call);
+  return tl_to(matrix, device, result) ? TL_UNSUPPORTED : TL_OK;
+}
+
 tl_status tlua_load_table(tlua_call *call, const char *path) {
   lua_State *L = call->L;
   luaL_checkstack(L, LUA_MINSTACK, NULL);
@@ -157,7 +167,7 @@ tl_status tlua_load_table(tlua_call *call, const char *path) {
   int first = lua_gettop(L);
   TLUA_TRY(tl_load_table(path, type.dtype, &l.options, &l.table));
   l.shape = tl_shape_of(l.table.matrix);
-  tl_status status = tl_to(l.table.matrix, type.device, matrix);
+  tl_status status = move_matrix(call, l.table.matrix, type.device, matrix);
   lua_pushcfunction(L, push_strings);
   lua_pushlightuserdata(L, &l);
   int outcome = status ? LUA_OK : lua_pcall(L, 1, LUA_MULTRET, 0);
