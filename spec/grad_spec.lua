@@ -30,8 +30,8 @@ describe("tl.grad", function()
 
   it("takes any nested table, with its numbers, other values and metatables", function()
     local Model = {__index = {run = function(self) return self.layers[1].w:sum() * self.gain end}}
-    local model = setmetatable({layers = {{w = tl.ones(2)}, {w = tl.ones(3)}}, gain = 3, name = "m"},
-      Model)
+    local model = setmetatable({layers = {{w = tl.ones(2)}, {w = tl.ones(3)}}, gain = 3,
+      name = "m"}, Model)
     local g = tl.grad(function(m) return m.name == "m" and m:run() end)(model)
     expect.tensor(g.layers[1].w, {3, 3})
     expect.tensor(g.layers[2].w, {0, 0, 0})
@@ -57,6 +57,38 @@ describe("tl.grad", function()
     expect.tensor(g[3], {1}, "bfloat16")
   end)
 
+  it("adds up a 16-bit gradient and loss without rounding their parts away", function()
+    local ones, first = tl.ones {1, dtype = "bfloat16"}, tl.ones {300, dtype = "int64"}
+    expect.tensor(tl.grad(function(w) return w:take(first):sum() end)(ones), {300}, "bfloat16")
+    local g, loss = tl.grad(function(w)
+      local total = 0
+      for _ = 1, 300 do total = total + w:sum() end
+      return total
+    end)(ones)
+    assert.same({300, 300}, {g[1], loss})
+  end)
+
+  it("shares a maximum among more ties than float16 can count #cpu", function()
+    local g = tl.grad(function(w) return 1024 * w:max() end)(tl.ones {2 ^ 17, dtype = "float16"})
+    expect.plain(g[1], 2 ^ -7)
+  end)
+
+  it("gives a traced number the type of the tensor beside it, as a Lua number has", function()
+    for _, dtype in ipairs {"float32", "bfloat16"} do
+      local g, _, scaled = tl.grad(function(p) return (p.w * p.gain):sum(), p.gain * p.w end) {
+        w = tl.ones {2, dtype = dtype}, gain = 3}
+      expect.tensor(scaled, {3, 3}, dtype)
+      expect.tensor(g.w, {3, 3}, dtype)
+      expect.plain(g.gain, 2.0)
+    end
+  end)
+
+  it("detaches a whole table, whatever its keys", function()
+    local g = tl.grad(function(p) return (p.net.w * tl.detach(p).net.w):sum() end) {
+      net = {w = tl.tensor {3.0}}}
+    expect.tensor(g.net.w, {3})
+  end)
+
   it("gives gradients that are writable and apart", function()
     for _, size in ipairs {2, 5000} do
       local g = tl.grad(function(p) return (p.a + p.b + p.c:flatten()):sum() ^ 2 end) {
@@ -73,6 +105,7 @@ describe("tl.grad", function()
       function(w) return w ^ 0 end, function(w) return w:hypot(0) end} do
       expect.tensor(tl.grad(function(w) return tl.sum(corner(w)) end)(zeros), {0, 0})
     end
+    expect.tensor(tl.grad(function(w) return w:clip(0):sum() end)(zeros), {1, 1})
     expect.tensor(tl.grad(tl.max)(zeros), {0.5, 0.5})
     expect.tensor(tl.grad(tl.prod)(tl.tensor {0.0, 2, 3}), {6, 0, 0})
   end)
@@ -132,7 +165,7 @@ describe("nothing drops a gradient unseen:", function()
   end)
 
   it("a function with no derivative raises", function()
-    refused_inside(tl.median, "median: has no derivative")
+    refused_inside(tl.unique, "unique: has no derivative")
     refused_inside(function(w) return w:as_strided({1}, {1}) end, "no derivative")
   end)
 
@@ -145,8 +178,9 @@ describe("nothing drops a gradient unseen:", function()
 
   it("a loss that does not depend on the parameters raises", function()
     local outside = tl.ones(2)
-    expect.refused(function() tl.grad(function() return outside:sum() end)(outside) end, "not depend")
-    expect.refused(function() tl.grad(function(w) return w:detach():sum() end)(outside) end, "not depend")
+    for _, fn in ipairs {function() return outside:sum() end, tl.detach} do
+      expect.refused(function() tl.grad(fn)(outside) end, "not depend")
+    end
     expect.refused(function() tl.grad(function() end)(outside) end, "return a loss, got nil")
     expect.refused(function() tl.grad(tl.exp)(outside) end, "one number", "{2}")
   end)
@@ -171,7 +205,8 @@ describe("tl.grad leaves nothing behind", function()
 
   it("after an error, which names the script's line", function()
     local kept = {}
-    expect.refused(function() failing(kept)(tl.ones(2)) end, "grad_spec.lua", "add: cannot broadcast")
+    expect.refused(function() failing(kept)(tl.ones(2)) end, "grad_spec.lua",
+      "add: cannot broadcast")
     expect.plain(kept[1]:add_(1):sum(), 6.0)
     expect.tensor(tl.grad(squares)(kept[1]), {6, 6})
   end)

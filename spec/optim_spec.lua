@@ -52,7 +52,8 @@ for number, case in ipairs(CASES) do
       local function train(parameters, optimiser, steps)
         for _ = 1, steps do
           local x = tl.randn {6, 4, dtype = "float32"}
-          optimiser:step((tl.grad(function(p) return (x:matmul(p.w) + p.b):tanh():var() end)(parameters)))
+          local function loss(p) return (x:matmul(p.w) + p.b):tanh():var() end
+          optimiser:step((tl.grad(loss)(parameters)))
         end
       end
       tl.seed(1)
@@ -115,7 +116,8 @@ describe("an optimiser", function()
     local parameters = {a = tl.ones(2), z = {tl.ones(2, 3)}}
     local optimiser = optim.adam(parameters)
     expect.refused(function() optimiser:step {a = tl.ones(2)} end, "p.z[1]", "got nil")
-    expect.refused(function() optimiser:step {a = tl.ones(2), z = {tl.ones(3)}} end, "{2, 3}", "{3}")
+    expect.refused(function() optimiser:step {a = tl.ones(2), z = {tl.ones(3)}} end, "{2, 3}",
+      "{3}")
     expect.tensor(parameters.a, {1, 1})
     assert.equal(0, optimiser.state.steps)
   end)
@@ -130,7 +132,8 @@ describe("an optimiser", function()
   it("refuses wrong parameters and options, at the caller's line", function()
     expect.refused(function() optim.sgd {n = tl.range(3)} end, "optim_spec.lua", "p.n", "floats")
     expect.refused(function() optim.sgd {} end, "holds some")
-    expect.refused(function() optim.adam(tl.ones(1), {rate = 1}) end, "'rate'", "beta1 beta2 eps lr")
+    expect.refused(function() optim.adam(tl.ones(1), {rate = 1}) end, "'rate'",
+      "beta1 beta2 eps lr")
     expect.refused(function() optim.adam(tl.ones(1), {beta1 = 1}) end, "beta1 must be")
     expect.refused(function() optim.sgd(tl.ones(1), 0.1) end, "{lr = 0.1}")
     local loop = {}

@@ -16,7 +16,8 @@ local function weighted(values)
     return total
   end
   if not tl.is_tensor(values) or values.ndim == 0 then return values end
-  return (values * (tl.range(values.size) * 1.7):sin():reshape(values.shape):to(values.device)):sum()
+  local weights = (tl.range(values.size) * 1.7):sin():reshape(values.shape)
+  return (values * weights:to(values.device)):sum()
 end
 
 local function check_loss(loss, inputs, what)
@@ -25,8 +26,10 @@ local function check_loss(loss, inputs, what)
     - as_number(loss(inputs))) < 1e-12, what .. ": the loss is another inside tl.grad")
   for i, input in ipairs(inputs) do
     local gradient, flat = gradients[i], input:flatten()
-    assert(gradient.dtype == input.dtype and gradient.device == input.device, what .. ": wrong type")
-    assert(table.concat(gradient.shape, " ") == table.concat(input.shape, " "), what .. ": wrong shape")
+    assert(gradient.dtype == input.dtype and gradient.device == input.device,
+      what .. ": wrong type")
+    assert(table.concat(gradient.shape, " ") == table.concat(input.shape, " "),
+      what .. ": wrong shape")
     for place, got in ipairs(gradient:flatten():totable()) do
       local middle = flat[place]
       flat[place] = middle + STEP
@@ -40,12 +43,19 @@ local function check_loss(loss, inputs, what)
   end
 end
 
---- Checks the first and second derivatives of `fn(inputs...)`, which gives a tensor, a number or a
---- list of those, at contiguous float64 tensors. The sine makes even a linear function curve.
+-- The sine makes even a linear function curve.
+local function loss_of(fn)
+  return function(values) return tl.sin(weighted(fn(table.unpack(values))) / 4) end
+end
+
+--- Checks the first derivative of `fn(inputs...)`, which gives a tensor, a number or a list of
+--- those, at contiguous float64 tensors.
+function derivatives.check_first(fn, ...) check_loss(loss_of(fn), {...}, "first derivative") end
+
+--- Checks the second derivative too.
 function derivatives.check(fn, ...)
-  local inputs = {...}
-  local function loss(values) return tl.sin(weighted(fn(table.unpack(values))) / 4) end
-  check_loss(loss, inputs, "first derivative")
+  local inputs, loss = {...}, loss_of(fn)
+  derivatives.check_first(fn, ...)
   check_loss(function(values) return weighted((tl.grad(loss)(values))) + 0 * values[1]:sum() end,
     inputs, "second derivative")
 end

@@ -57,10 +57,13 @@ static tl_status grad(tlua_call *call) {
   return TL_OK;
 }
 
-/* What is not traced is detached already. */
+/* What is not traced is detached already. A table may hold traced values under any key. */
 static tl_status detach(tlua_call *call) {
   if (!tlua_given(call, 1)) tlua_expected(call, 0, "the argument", "a tensor or a number");
-  lua_pushvalue(call->L, 1);
+  if (call->state->traces && lua_istable(call->L, 1))
+    tlua_run_traced(call->L, &(tlua_task){call->function, NULL, call->state});
+  else
+    lua_pushvalue(call->L, 1);
   return TL_OK;
 }
 

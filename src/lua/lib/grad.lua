@@ -5,36 +5,9 @@ local native = require "lib.trace_native"
 local shapes = require "lib.grad.shapes"
 local tl = require "tlua"
 local trace = require "lib.grad.trace"
+local tree = require "lib.grad.tree"
 
 local records = trace.records
-
-local DEEPEST = 100
-
---- A copy of nested tables with each tensor and number replaced. With `keeps_rest`, it has their
---- other values and their metatables too.
----@param value any
----@param replace fun(leaf: any, path: any[]): any
----@param keeps_rest boolean
----@param path any[]
----@return any
-local function mapped(value, replace, keeps_rest, path)
-  if type(value) == "number" or tl.is_tensor(value) then return replace(value, path) end
-  if type(value) ~= "table" then
-    if keeps_rest then return value end
-    return nil
-  end
-  if #path >= DEEPEST then
-    trace.refuse("grad", "a table contains itself, or is nested over %d deep", DEEPEST)
-  end
-  local copy = {}
-  for key, item in next, value do
-    path[#path + 1] = key
-    copy[key] = mapped(item, replace, keeps_rest, path)
-    path[#path] = nil
-  end
-  local metatable = keeps_rest and getmetatable(value)
-  return type(metatable) == "table" and setmetatable(copy, metatable) or copy
-end
 
 ---@param tape Tape
 ---@param value any
@@ -47,7 +20,8 @@ local function parameter(tape, value, path)
     for _, key in ipairs(path) do
       name = (type(key) == "string" and "%s.%s" or "%s[%s]"):format(name, key)
     end
-    trace.refuse("grad", "the parameter %s is %s, and only floats have gradients", name, value.dtype)
+    trace.refuse("grad", "the parameter %s is %s, and only floats have gradients", name,
+      value.dtype)
   end
   local outer = records[value]
   local traced = trace.record(tape, trace.kept(value), nil, outer and outer.is_number)
@@ -56,41 +30,45 @@ local function parameter(tape, value, path)
 end
 
 ---@param node Node
+---@param dtype string
 ---@return tlua.Tensor
-local function zeros_for(node)
-  return tl.zeros(node.shape, {dtype = node.dtype, device = node.device})
+local function zeros_for(node, dtype)
+  return tl.zeros(node.shape, {dtype = dtype, device = node.device})
 end
 
---- A traced gradient is spread over the whole as a step that can be differentiated. A plain one is
+--- The parts of a gradient are added in float32 at least, where they do not round away.
+---
+--- A traced part is spread over the whole as a step that can be differentiated. A plain one is
 --- added in place, so that a loop over a tensor's rows costs no more than the rows.
 ---@param node Node
 ---@param g any
 ---@param scatter? Scatter
 local function accumulate(node, g, scatter)
+  local working = trace.FLOATS[node.dtype]
   if scatter and not records[g] then
-    node.scattered = node.scattered or zeros_for(node)
+    node.scattered = node.scattered or zeros_for(node, working)
     scatter.add(node.scattered, g)
     return
   elseif scatter then
     g = trace.primitive("grad", function(part)
-      local whole = zeros_for(node)
+      local whole = zeros_for(node, working)
       scatter.add(whole, part)
       return whole
     end, function() return scatter.gather end)(g)
   elseif type(g) == "number" then
-    g = tl.tensor(g + 0.0, {dtype = node.dtype, device = node.device})
+    g = tl.tensor(g + 0.0, {dtype = working, device = node.device})
   end
   g = shapes.fit(g, node.shape)
-  if g.dtype ~= node.dtype then g = g:astype(node.dtype) end
-  node.dense = node.dense and node.dense + g or g
+  node.dense = node.dense and shapes.cast(node.dense, working) + shapes.cast(g, working) or g
 end
 
 ---@param node Node
 ---@return any? gradient
 local function take_gradient(node)
   local dense, scattered = node.dense, node.scattered
+  local g = dense and scattered and dense + scattered or dense or scattered
   node.dense, node.scattered = nil, nil
-  return dense and scattered and dense + scattered or dense or scattered
+  return g and shapes.cast(g, node.dtype)
 end
 
 --- Each node lets go of what its pulls kept as soon as they have run.
@@ -100,8 +78,8 @@ local function walk(tape, last)
   accumulate(last, 1)
   for place = #tape, 1, -1 do
     local node = tape[place]
-    local inputs = node.inputs
-    local g = inputs and take_gradient(node)
+    local inputs = node.inputs or {}
+    local g = inputs[1] and take_gradient(node)
     tape[place], node.inputs = nil, nil
     for i = 1, g and #inputs or 0 do
       local input = inputs[i]
@@ -116,7 +94,7 @@ end
 ---@param given table<any, boolean> the gradients so far
 ---@return any
 local function gradient_of(record, given)
-  local g = take_gradient(record.node) or zeros_for(record.node)
+  local g = take_gradient(record.node) or zeros_for(record.node, record.node.dtype)
   if records[g] then
     return record.is_number and g:sum() or g
   elseif record.is_number then
@@ -167,16 +145,15 @@ end
 ---@param ... any
 ---@return table results, Node last, any leaves, table<any, Record> record_of each leaf
 local function run_forward(tape, fn, parameters, ...)
-  local traced = mapped(parameters, function(value, path) return parameter(tape, value, path) end,
-    true, {})
+  local traced = tree.copy(parameters, function(leaf, path) return parameter(tape, leaf, path) end)
   if #tape == 0 then
     trace.refuse("grad", "the first argument must be a tensor, or a table that holds some")
   end
   local record_of = {}
-  local leaves = mapped(traced, function(leaf)
+  local leaves = tree.leaves(traced, function(leaf)
     record_of[leaf] = records[leaf]
     return leaf
-  end, false, {})
+  end)
   local results = table.pack(fn(traced, ...))
   local last = node_of_loss(tape, results[1])
   return settled(results, tape, {}), last, leaves, record_of
@@ -190,10 +167,10 @@ end
 local function run_and_close(tape, ...)
   local _ <close> = tape
   if select(2, coroutine.running()) then return run_forward(tape, ...) end
-  local outcome = {pcall(run_forward, tape, ...)}
+  local has_worked, results, last, leaves, record_of = pcall(run_forward, tape, ...)
   trace.close(tape)
-  if not outcome[1] then error(outcome[2], 0) end
-  return table.unpack(outcome, 2, 5)
+  if not has_worked then error(results, 0) end
+  return results, last, leaves, record_of
 end
 
 --- A pending copy of a parameter would have to be made when an optimiser writes the original.
@@ -215,8 +192,8 @@ return function(fn)
     local results, last, leaves, record_of = run_and_close(tape, fn, parameters, ...)
     walk(tape, last)
     local given = {}
-    local gradients = mapped(leaves, function(leaf) return gradient_of(record_of[leaf], given) end,
-      false, {})
+    local gradients =
+      tree.leaves(leaves, function(leaf) return gradient_of(record_of[leaf], given) end)
     release_copies(record_of)
     return gradients, table.unpack(results, 1, results.n)
   end

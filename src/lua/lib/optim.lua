@@ -14,7 +14,7 @@ local optim = {}
 
 ---@class Optimiser
 ---@field lr number
----@field state {steps: integer, [string]: table<string, tlua.Tensor>}
+---@field state table<string, any> `steps`, and tensors by their kind and then by parameter
 ---@field package slots Slot[]
 ---@field package update fun(self: Optimiser, name: string, p: tlua.Tensor, g: tlua.Tensor)
 ---@field [string] any its other settings
@@ -55,7 +55,8 @@ local function find_parameters(what, value, path, holder, found)
     end
     found[#found + 1] = {name = name_of(path), tensor = value, paths = {path}}
   elseif type(value) == "number" and holder then
-    found[#found + 1] = {name = name_of(path), tensor = tl.tensor(0.0), paths = {path}, holder = holder}
+    found[#found + 1] =
+      {name = name_of(path), tensor = tl.tensor(0.0), paths = {path}, holder = holder}
   end
 end
 
@@ -67,7 +68,9 @@ end
 local function slots_of(what, parameters)
   local found, slots, slot_of = {}, {}, {}
   find_parameters(what, parameters, {}, nil, found)
-  if #found == 0 then refuse(what, "the parameters must be a tensor, or a table that holds some") end
+  if #found == 0 then
+    refuse(what, "the parameters must be a tensor, or a table that holds some")
+  end
   table.sort(found, function(a, b) return a.name < b.name end)
   for _, slot in ipairs(found) do
     local first = slot_of[slot.tensor]
@@ -139,6 +142,7 @@ function Optimiser:restore(saved)
   end
   for kind, tensors in pairs(self.state) do
     for name, tensor in pairs(kind == "steps" and {} or tensors) do
+      ---@type any
       local source = type(saved[kind]) == "table" and saved[kind][name]
       if not is_shaped_like(source, tensor) then
         refuse("restore", "the state has no '%s' of the right shape for %s", kind, name)
@@ -167,8 +171,9 @@ local function settings_from(what, defaults, options)
       refuse(what, "unknown option '%s' (known: %s)", name, table.concat(known, " "))
     end
     local is_share = name:find("^beta") or name == "momentum"
+    local limit = is_share and 1 or math.huge
     if type(value) ~= type(defaults[name])
-      or type(value) == "number" and not (value >= 0 and value < (is_share and 1 or math.huge)) then
+      or type(value) == "number" and not (value >= 0 and value < limit) then
       refuse(what, "%s must be %s, got %s", name, type(defaults[name]) == "boolean" and "a boolean"
         or is_share and "a number from 0 up to 1" or "a number, 0 or more", value)
     end
@@ -188,7 +193,8 @@ local function optimiser(what, parameters, settings, kinds, update)
   for _, kind in ipairs(kinds) do
     settings.state[kind] = {}
     for _, slot in ipairs(settings.slots) do
-      settings.state[kind][slot.name] = slot.tensor:zeros_like {dtype = STATE_DTYPES[slot.tensor.dtype]}
+      local p = slot.tensor
+      settings.state[kind][slot.name] = p:zeros_like {dtype = STATE_DTYPES[p.dtype]}
     end
   end
   return setmetatable(settings, Optimiser)
@@ -222,14 +228,15 @@ end
 ---@param options? {lr?: number, momentum?: number, nesterov?: boolean, weight_decay?: number}
 ---@return Optimiser
 function optim.sgd(parameters, options)
-  local settings = settings_from("sgd", {lr = 0.01, momentum = 0, nesterov = false, weight_decay = 0},
-    options)
+  local defaults = {lr = 0.01, momentum = 0, nesterov = false, weight_decay = 0}
+  local settings = settings_from("sgd", defaults, options)
   return optimiser("sgd", parameters, settings, {settings.momentum > 0 and "velocity" or nil},
     sgd_update)
 end
 
---- Moves the two averages, and takes the step with their bias towards 0 taken out. Each temporary is
---- closed, as one that waited for the collector would need its own copy of what the next step writes.
+--- Moves the two averages, and takes the step with their bias towards 0 taken out. Each temporary
+--- is closed, as one that waited for the collector would need its own copy of what the next step
+--- writes.
 ---@param self Optimiser
 ---@param name string
 ---@param p tlua.Tensor
@@ -255,7 +262,8 @@ end
 local function adam_maker(what, weight_decay, update)
   local defaults = {lr = 0.001, beta1 = 0.9, beta2 = 0.999, eps = 1e-8, weight_decay = weight_decay}
   return function(parameters, options)
-    return optimiser(what, parameters, settings_from(what, defaults, options), {"mean", "square"}, update)
+    local settings = settings_from(what, defaults, options)
+    return optimiser(what, parameters, settings, {"mean", "square"}, update)
   end
 end
 

@@ -39,7 +39,7 @@ end
 ---@return any
 local function as_float(operand, y)
   if type(operand) == "boolean" then return operand and 1 or 0 end
-  if type(operand) == "table" then return tl.tensor(operand, {dtype = y.dtype, device = y.device}) end
+  if type(operand) == "table" then return shapes.as_tensor(operand, y) end
   local is_whole = type(operand) == "userdata" and not trace.FLOATS[trace.plain(operand).dtype]
   return is_whole and operand:astype(y.dtype) or operand
 end
@@ -50,13 +50,37 @@ end
 local function rule_of(name, derivative)
   local makers = {}
   for formula in derivative:gmatch("[^;]+") do makers[#makers + 1] = compile(name, formula) end
-  if #makers == 1 then makers[2] = compile(name, "0") end -- Lua passes -a its operand twice
+  local is_unary = #makers == 1
+  if is_unary then makers[2] = compile(name, "0") end -- Lua passes -a its operand twice
   return function(y, a, b, c)
     if name ~= "where" then a = as_float(a, y) end
-    b, c = as_float(b, y), as_float(c, y)
+    if not is_unary then b, c = as_float(b, y), makers[3] and as_float(c, y) end
     return makers[1] and makers[1](y, a, b, c), makers[2] and makers[2](y, a, b, c),
       makers[3] and makers[3](y, a, b, c)
   end
+end
+
+--- The operands that would be Lua numbers outside tl.grad, if there are tensors beside them; and
+--- the float dtype and the device that they would take from those.
+---@param operands table
+---@return integer[]? positions, string? dtype, string? device
+local function weak_operands(operands)
+  local positions, dtype, device
+  for i = 1, operands.n do
+    local record = trace.records[operands[i]]
+    if record and record.is_number then
+      positions = positions or {}
+      positions[#positions + 1] = i
+    end
+  end
+  for i = 1, positions and operands.n or 0 do
+    local record, t = trace.records[operands[i]], trace.plain(operands[i])
+    if type(t) == "userdata" and not (record and record.is_number) then
+      device = t.device
+      if trace.FLOATS[t.dtype] then dtype = dtype and tl.result_type(dtype, t.dtype) or t.dtype end
+    end
+  end
+  return device and positions, dtype, device
 end
 
 ---@type table<string, Handler>
@@ -67,12 +91,22 @@ local handlers = {}
 local function plain_handler(name)
   local rule = rule_of(name, native.ops()[name].derivative)
   local traits = {name = name, elementwise = true}
-  return function(fn, ...) return trace.apply(fn, rule, traits, ...) end
+  return function(fn, ...)
+    local operands = table.pack(...)
+    local positions, dtype, device = weak_operands(operands)
+    if not positions then return trace.apply(fn, rule, traits, ...) end
+    for _, i in ipairs(positions) do
+      local number = dtype and shapes.cast(operands[i], trace.FLOATS[dtype]) or operands[i]
+      operands[i] = number.device == device and number or number:to(device)
+    end
+    local y = trace.apply(fn, rule, traits, table.unpack(operands, 1, operands.n))
+    return dtype and trace.records[y] and shapes.cast(y, dtype) or y
+  end
 end
 
 local clip, gelu = plain_handler("clip"), plain_handler("gelu")
 
---- These two stand for other ops, by their options.
+-- These two have options.
 function handlers.clip(fn, ...)
   rules.on_values(fn, ...)
   local options, t, low, high = shapes.options(...), ...
@@ -80,9 +114,7 @@ function handlers.clip(fn, ...)
     if type(given) == "table" and #given == 0 then return named end
     return given or named
   end
-  low, high = bound(low, options.min), bound(high, options.max)
-  if low and high then return clip(fn, t, low, high) end
-  return low and tl.maximum(t, low) or high and tl.minimum(t, high) or tl.positive(t)
+  return clip(fn, t, bound(low, options.min) or -math.huge, bound(high, options.max) or math.huge)
 end
 
 function handlers.gelu(fn, t, ...)

@@ -4,13 +4,7 @@ local rules = require "lib.grad.rules"
 local shapes = require "lib.grad.shapes"
 local tl = require "tlua"
 
---- A table or a number as the tensor that it was beside the result.
----@param factor any
----@param y any
----@return any
-local function as_tensor(factor, y)
-  return tl.is_tensor(factor) and factor or tl.tensor(factor, {dtype = y.dtype, device = y.device})
-end
+local as_tensor = shapes.as_tensor
 
 ---@type Rule
 local function matmul(y, a, b)
@@ -32,11 +26,11 @@ end
 rules.define("matmul", matmul)
 
 rules.define("vecdot", function(y, a, b, ...)
-  local given = table.pack((...), a, b, ...)
   a, b = as_tensor(a, y), as_tensor(b, y)
   local ndim = math.max(a.ndim, b.ndim)
-  local axis = shapes.axis(ndim, -1, table.unpack(given, 1, given.n)) - ndim - 1
-  return function(g) return g:expand_dims(axis) * b end, function(g) return g:expand_dims(axis) * a end
+  local axis = shapes.axis(ndim, -1, ...) - ndim - 1
+  return function(g) return g:expand_dims(axis) * b end,
+    function(g) return g:expand_dims(axis) * a end
 end)
 
 local LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -105,7 +99,8 @@ rules.define("einsum", function(y, subscripts, ...)
     factors[#terms + 1] = as_tensor(factors[#terms + 1], y)
     terms[#terms + 1] = spelt_out(term, factors[#terms + 1].ndim)
   end
-  return nil, pulls_to_factors(terms, spelt_out(output or implicit_output(subscripts), y.ndim), factors)
+  output = spelt_out(output or implicit_output(subscripts), y.ndim)
+  return nil, pulls_to_factors(terms, output, factors)
 end)
 
 --- The pulls of a sum over pairs of axes.
@@ -124,7 +119,9 @@ local function contraction(a, b, of_a, of_b)
   return pulls_to_factors({first, second}, output, {a, b})
 end
 
-rules.define("outer", function(y, a, b) return contraction(as_tensor(a, y), as_tensor(b, y), {}, {}) end)
+rules.define("outer", function(y, a, b)
+  return contraction(as_tensor(a, y), as_tensor(b, y), {}, {})
+end)
 
 rules.define("dot", function(y, a, b)
   a, b = as_tensor(a, y), as_tensor(b, y)
@@ -135,7 +132,8 @@ end)
 
 rules.define("tensordot", function(y, a, b, axes, options)
   a, b = as_tensor(a, y), as_tensor(b, y)
-  axes = shapes.options(axes, options).axes or type(axes) == "table" and #axes == 0 and 2 or axes or 2
+  local is_positional = type(axes) == "number" or axes and #axes > 0
+  axes = is_positional and axes or shapes.options(axes, options).axes or 2
   if type(axes) == "table" then
     return contraction(a, b, shapes.axes(a.ndim, axes[1]), shapes.axes(b.ndim, axes[2]))
   end

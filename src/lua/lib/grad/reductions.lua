@@ -4,12 +4,26 @@
 local rules = require "lib.grad.rules"
 local shapes = require "lib.grad.shapes"
 local tl = require "tlua"
+local trace = require "lib.grad.trace"
 
 --- A reduction as its pull sees it.
 ---@class Reduction
 ---@field over table its axes, as the argument of another that keeps them
 ---@field count integer of the elements in each result
+---@field kept integer[] the shape of a result that keeps them
 ---@field options table
+
+---@param t any
+---@param ... any the call's axes and options
+---@return Reduction
+local function reduction_of(t, ...)
+  local kept, count = t.shape, 1
+  local over = shapes.axes(#kept, ...)
+  for axis = 1, #over == 0 and #kept or 0 do over[axis] = axis end
+  for _, axis in ipairs(over) do count, kept[axis] = count * kept[axis], 1 end
+  over.keepdims = true
+  return {over = over, count = count, kept = kept, options = shapes.options(...)}
+end
 
 --- Defines rules from a function of the reduction, and of its result with the axes kept and its
 --- argument, that gives a pull for a gradient with the axes kept.
@@ -17,12 +31,9 @@ local tl = require "tlua"
 ---@param make fun(reduction: Reduction, y: any, t: any): Pull
 local function define(names, make)
   rules.define(names, function(y, t, ...)
-    local kept, count = t.shape, 1
-    local over = shapes.axes(#kept, ...)
-    for axis = 1, #over == 0 and #kept or 0 do over[axis] = axis end
-    for _, axis in ipairs(over) do count, kept[axis] = count * kept[axis], 1 end
-    over.keepdims = true
-    local pull = make({over = over, count = count, options = shapes.options(...)}, y:reshape(kept), t)
+    local reduction = reduction_of(t, ...)
+    local kept = reduction.kept
+    local pull = make(reduction, y:reshape(kept), t)
     return function(g) return pull(g:reshape(kept)) end
   end)
 end
@@ -35,7 +46,8 @@ define("mean", function(reduction) return function(g) return g / reduction.count
 ---@param t any
 ---@return any
 local function deviations(reduction, t)
-  return (t - t:mean(reduction.over)) / math.max(reduction.count - (reduction.options.correction or 0), 0)
+  local freedom = math.max(reduction.count - (reduction.options.correction or 0), 0)
+  return (t - t:mean(reduction.over)) / freedom
 end
 
 define("var", function(reduction, _, t)
@@ -60,7 +72,7 @@ end)
 ---@return any
 local function among_extremes(reduction, y, t, g)
   local chosen = t:eq(y) | t:isnan()
-  return tl.where(chosen, g / chosen:sum(reduction.over):astype(g.dtype), 0)
+  return tl.where(chosen, g / chosen:sum(reduction.over):astype(trace.FLOATS[g.dtype]), 0)
 end
 
 define("min max", function(reduction, y, t)
@@ -75,7 +87,9 @@ define("norm linalg.vector_norm", function(reduction, y, t)
     if order == 0 then return 0 end
     if order == 1 then return g * t:sign() end
     if order == 2 then return per_unit(g, y) * t end
-    if math.abs(order) == math.huge then return among_extremes(reduction, y, t:abs(), g) * t:sign() end
+    if math.abs(order) == math.huge then
+      return among_extremes(reduction, y, t:abs(), g) * t:sign()
+    end
     return g * t:sign() * tl.where(t:eq(0), 1, per_unit(t:abs(), y)) ^ (order - 1)
   end
 end)
@@ -118,6 +132,39 @@ define("prod", function(reduction, _, t)
   end
 end)
 
+--- A quantile is a blend of two elements, which are found by sorting the elements' numbers.
+---@type Rule
+local function quantile(y, t, fractions, ...)
+  local reduction, shape = reduction_of(t, ...), y.shape
+  local axes, count, front = {table.unpack(reduction.over)}, reduction.count, {}
+  for place = 1, #axes do front[place] = place end
+  local function columns(whole)
+    return (#axes > 0 and whole:moveaxis(axes, front) or whole):reshape(count, -1)
+  end
+  return function(g)
+    if t.size == 0 then return 0 end
+    local numbers = columns(tl.range(t.size, {device = t.device}):reshape(t.shape))
+    local sorted = numbers:take_along_axis(columns(tl.detach(t)):argsort(1), 1)
+    local places = tl.tensor(fractions, {dtype = "float64", device = t.device}):flatten()
+      * (count - 1) + 1
+    local below = sorted:take(places:floor():astype("int64"))
+    local above = sorted:take(places:ceil():astype("int64"))
+    local share = (places % 1):expand_dims(-1):astype(trace.FLOATS[t.dtype])
+    return g, {
+      add = function(whole, part)
+        part = part:reshape(below.shape)
+        whole:flatten():index_add_(below, part * (1 - share)):index_add_(above, part * share)
+      end,
+      gather = function(whole)
+        return whole:flatten():take(below):lerp(whole:flatten():take(above), share):reshape(shape)
+      end,
+    }
+  end
+end
+
+rules.define("quantile", quantile, "selects")
+rules.define("median", function(y, t, ...) return quantile(y, t, 0.5, ...) end)
+
 --- The axis of a running total, and the key of its results without any initial one.
 ---@param y any
 ---@param ... any
@@ -151,11 +198,12 @@ rules.define("cumprod", function(y, t, ...)
 end)
 
 rules.rewrite("diff", function(fn, t, ...)
-  local axis, options = shapes.axis(rules.on_values(fn, t, ...).ndim, -1, ...), shapes.options(...)
-  if type(t) == "table" then t = tl.tensor(t) end
+  local y, options = rules.on_values(fn, t, ...), shapes.options(...)
+  local axis, thin = shapes.axis(y.ndim, -1, ...), y.shape
+  t, thin[axis] = shapes.as_tensor(t), 1
   local function edge(values)
     if type(values) == "table" or tl.is_tensor(values) and values.ndim > 0 then return values end
-    return t[shapes.range(axis, 1, 1)]:zeros_like() + values
+    return tl.zeros(thin, {dtype = y.dtype, device = y.device}) + values
   end
   if options.prepend then t = tl.concat({edge(options.prepend), t}, axis) end
   if options.append then t = tl.concat({t, edge(options.append)}, axis) end

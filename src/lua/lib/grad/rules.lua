@@ -10,7 +10,7 @@ local rules = {}
 ---@type table<string, Handler>
 rules.handlers = {}
 
---- The functions are done by other, traced calls. The handler gets the function, then its arguments.
+--- The functions are done by other, traced calls. The handler gets the function and its arguments.
 ---@param names string with spaces between
 ---@param handler Handler
 function rules.rewrite(names, handler)
@@ -23,8 +23,7 @@ end
 ---@param trait? "lists"|"selects"
 function rules.define(names, rule, trait)
   for name in names:gmatch("%S+") do
-    local traits = {name = name}
-    if trait then traits[trait] = true end
+    local traits = {name = name, lists = trait == "lists", selects = trait == "selects"}
     rules.handlers[name] = function(fn, ...) return trace.apply(fn, rule, traits, ...) end
   end
 end

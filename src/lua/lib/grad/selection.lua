@@ -22,7 +22,8 @@ local function by_numbering(t, gather)
   local function add(whole, g)
     local sources = gather(tl.range(size, {device = device}):reshape(shape))
     if type(sources) == "number" then sources = tl.tensor(sources, {device = device}) end
-    if size > 0 then whole:flatten():index_add_(sources:maximum(1), tl.where(sources:gt(0), g, 0)) end
+    if size == 0 then return end
+    whole:flatten():index_add_(sources:maximum(1), tl.where(sources:gt(0), g, 0))
   end
   return scattering {add = add, gather = gather}
 end
@@ -36,8 +37,7 @@ for name in ([[diag diagonal windows tile repeat_each roll linalg.diagonal]]):gm
 end
 
 rules.define("pad", function(_, t, widths, options)
-  local mode = shapes.options(widths, options).mode
-  if type(widths) == "table" then widths = {table.unpack(widths)} end
+  local mode = shapes.options(options).mode
   return by_numbering(t, function(whole) return whole:pad(widths, {mode = mode}) end)
 end)
 
@@ -73,13 +73,11 @@ rules.define("get", function(_, t, first, ...)
 end, "selects")
 
 rules.define("take", function(_, t, positions, ...)
-  local axis = shapes.axis(t.ndim, 1, (...), positions, ...)
-  return by_taking(type(positions) == "table" and {table.unpack(positions)} or positions, axis)
+  return by_taking(positions, shapes.axis(t.ndim, 1, ...))
 end, "selects")
 
 rules.define("take_along_axis", function(y, t, positions, ...)
-  local axis, shape = shapes.axis(t.ndim, -1, (...), positions, ...), y.shape
-  if type(positions) == "table" then positions = {table.unpack(positions)} end
+  local axis, shape = shapes.axis(t.ndim, -1, ...), y.shape
   local function gather(whole) return whole:take_along_axis(positions, axis) end
   shape[axis] = t.shape[axis]
   if not shapes.same(shape, t.shape) then return by_numbering(t, gather) end

@@ -1,7 +1,23 @@
 -- What the rules share: reading a call's axes and options, and undoing broadcasting. The call has
 -- been made by then, so its arguments are known to be right.
 
+local tl = require "tlua"
+
 local shapes = {}
+
+---@param t any
+---@param dtype string
+---@return any
+function shapes.cast(t, dtype) return t.dtype == dtype and t or t:astype(dtype) end
+
+--- A table or a number as the tensor that it was to the call, beside its result if that is given.
+---@param value any
+---@param y? any
+---@return any
+function shapes.as_tensor(value, y)
+  if type(value) == "userdata" then return value end
+  return tl.tensor(value, y and {dtype = y.dtype, device = y.device})
+end
 
 ---@param a integer[]
 ---@param b integer[]
@@ -22,7 +38,9 @@ function shapes.fit(g, shape)
   if shapes.same(own, shape) then return g end
   local summed, extra = {keepdims = true}, #own - #shape
   for axis, length in ipairs(own) do
-    if length ~= 1 and (shape[axis - extra] or 1) == 1 then summed[#summed + 1], own[axis] = axis, 1 end
+    if length ~= 1 and (shape[axis - extra] or 1) == 1 then
+      summed[#summed + 1], own[axis] = axis, 1
+    end
   end
   if #summed > 0 then g = g:sum(summed) end
   if extra > 0 then
@@ -63,7 +81,7 @@ end
 --- The axes that the arguments list, spread, in a table or as an option. There may be none.
 ---@param ndim integer
 ---@param ... any
----@return integer[]
+---@return table
 function shapes.axes(ndim, ...)
   local axes = {}
   local arguments = table.pack(shapes.options(...).axis, ...)

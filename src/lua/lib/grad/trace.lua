@@ -54,7 +54,8 @@ local type, pack, unpack = type, table.pack, table.unpack
 local records = setmetatable({}, {__mode = "k"})
 trace.records = records
 
-trace.FLOATS = {float16 = true, bfloat16 = true, float32 = true, float64 = true}
+--- The dtypes that have gradients, and the dtype in which each is worked on.
+trace.FLOATS = {float16 = "float32", bfloat16 = "float32", float32 = "float32", float64 = "float64"}
 
 --- Its handles go back to being what they stood for.
 ---@param tape Tape
@@ -174,7 +175,8 @@ local function unwrap(arguments, tape)
   return inputs, is_traced
 end
 
---- The 0-d tensor for a number that a call gave.
+--- The 0-d tensor for a number that a call gave. It has 32 bits at least, so that sums of such
+--- numbers come out much as Lua's would.
 ---@param number number
 ---@param node Node of a traced argument
 ---@param others table the arguments that may widen its dtype
@@ -184,10 +186,10 @@ local function lifted(number, node, others)
   for i = 1, others.n or 0 do
     local other = trace.plain(others[i])
     if tl.is_tensor(other) and other.dtype ~= dtype then
-      dtype = (tl.zeros {0, dtype = dtype} + tl.zeros {0, dtype = other.dtype}).dtype
+      dtype = tl.result_type(dtype, other.dtype)
     end
   end
-  return tl.tensor(number, {dtype = dtype, device = node.device})
+  return tl.tensor(number, {dtype = trace.FLOATS[dtype], device = node.device})
 end
 
 ---@class Traits

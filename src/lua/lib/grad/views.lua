@@ -5,6 +5,8 @@ local shapes = require "lib.grad.shapes"
 local tl = require "tlua"
 local trace = require "lib.grad.trace"
 
+local as_tensor = shapes.as_tensor
+
 ---@param g any
 ---@return any
 local function unchanged(g) return g end
@@ -47,16 +49,15 @@ rules.define("tensor", function(_, values)
   return function(g, path) return (path and g:to(device)[path] or g:to(device)) end
 end, "lists")
 
-rules.define("stack", function(y, list, axis, ...)
-  axis = shapes.axis(y.ndim, 1, axis, list, ...)
+rules.define("stack", function(y, _, ...)
+  local axis = shapes.axis(y.ndim, 1, ...)
   return function(g, path) return g:moveaxis(axis, 1)[path] end
 end, "lists")
 
-rules.define("concat", function(y, list, axis, ...)
-  local ends = {[0] = 0}
-  axis = shapes.axis(y.ndim, 1, axis, list, ...)
+rules.define("concat", function(y, list, ...)
+  local axis, ends = shapes.axis(y.ndim, 1, ...), {[0] = 0}
   for i, item in ipairs(list) do
-    ends[i] = ends[i - 1] + (type(item) == "table" and tl.tensor(item) or item).shape[axis]
+    ends[i] = ends[i - 1] + as_tensor(item).shape[axis]
   end
   return function(g, path)
     local part = g[shapes.range(axis, ends[path[1] - 1] + 1, ends[path[1]])]
@@ -78,14 +79,10 @@ local function traced_parts(t, axis, parts)
   return parts
 end
 
----@param t any
----@return any
-local function as_tensor(t) return type(t) == "table" and tl.tensor(t) or t end
-
 rules.rewrite("split", function(fn, t, parts, ...)
   local plain = rules.on_values(fn, t, parts, ...)
   t = as_tensor(t)
-  return traced_parts(t, shapes.axis(t.ndim, 1, (...), parts, ...), plain)
+  return traced_parts(t, shapes.axis(t.ndim, 1, ...), plain)
 end)
 
 rules.rewrite("chunks", function(fn, t, size, ...)
@@ -115,27 +112,32 @@ rules.rewrite("pairs", function(_, t)
   end, t
 end)
 
---- Tensors that are given spread, or as one list.
----@param first any
+--- Replaces each result whose argument is traced. Those are given spread, or as one list.
+---@param results any[]
+---@param upright fun(t: any, place: integer): any readies an argument to be broadcast
 ---@param ... any
 ---@return any[]
-local function listed(first, ...) return type(first) == "table" and first or {first, ...} end
-
-rules.rewrite("broadcast_arrays", function(fn, ...)
-  local results, given = rules.on_values(fn, ...), listed(...)
-  for i, result in ipairs(results) do
-    if trace.records[given[i]] then results[i] = given[i]:broadcast_to(result.shape) end
+local function broadcast_each(results, upright, ...)
+  local given = {...}
+  local is_alone = given[2] == nil or type(given[2]) == "table" and #given[2] == 0 and not given[3]
+  if type(given[1]) == "table" and is_alone and #given[1] == #results then given = given[1] end
+  for place, result in ipairs(results) do
+    local t = as_tensor(given[place])
+    if trace.records[t] then results[place] = upright(t, place):broadcast_to(result.shape) end
   end
   return results
+end
+
+rules.rewrite("broadcast_arrays", function(fn, ...)
+  return broadcast_each(rules.on_values(fn, ...), unchanged, ...)
 end)
 
 rules.rewrite("meshgrid", function(fn, ...)
-  local grids, given = rules.on_values(fn, ...), listed(...)
+  local grids = rules.on_values(fn, ...)
   local swaps = #grids > 1 and shapes.options(...).indexing ~= "ij"
-  for i, grid in ipairs(grids) do
-    local upright = {}
-    for axis = 1, #grids do upright[axis] = axis == (swaps and i <= 2 and 3 - i or i) and -1 or 1 end
-    if trace.records[given[i]] then grids[i] = given[i]:reshape(upright):broadcast_to(grid.shape) end
-  end
-  return grids
+  return broadcast_each(grids, function(vector, place)
+    local shape, own = {}, swaps and place <= 2 and 3 - place or place
+    for axis = 1, #grids do shape[axis] = axis == own and vector.size or 1 end
+    return vector:reshape(shape)
+  end, ...)
 end)
