@@ -2,6 +2,7 @@
 
 local device = require "spec.support.device"
 local expect = require "spec.support.expect"
+local process = require "spec.support.process"
 local tl = require "tlua"
 
 local function matrix() return tl.range(12):reshape(3, 4) end
@@ -214,3 +215,16 @@ if device.is_gpu then
     end)
   end)
 end
+
+describe("a write by positions that memory does not bound", function()
+  it("is undone if it is interrupted", function()
+    local result = process.run {process.tlua, "-e", [[
+      local t, rows = tl.zeros(2, 1 << 16):eval(), tl.ones(1 << 24, {dtype = "uint8"}):eval()
+      local signal <close> = io.popen "sleep 0.3; kill -INT $PPID"
+      local report <close> = setmetatable({}, {__close = function() print(t:count_nonzero()) end})
+      t[rows] = 1
+    ]]}
+    assert.matches("interrupted!", result.stderr)
+    assert.equal("0\n", result.stdout)
+  end)
+end)

@@ -11,8 +11,7 @@ extern "C" {
 
 /* ---- Selecting ----
  * Each result is a new, row-major tensor. Writes follow the rules of tl_assign, and their values
- * broadcast to the shape that reading would give. An interrupt stops one part way only if it sends
- * a single value to over 2^28 elements, and to more than the target has. */
+ * broadcast to the shape that reading would give. One that is interrupted changes nothing. */
 
 /* A tensor of any integer dtype, and the number, 0 or 1, that it gives to an axis's first element.
  * Negative ones count from the end. All are checked at the call, and messages count as they do. */

@@ -167,13 +167,6 @@ static void share_table(lookup_job *job, int threads) {
   job->share = tl_divide_up(span, threads) * job->runs.width;
 }
 
-/* A write runs to its end, as memory bounds its time. One value sent to the same long rows again
- * and again has no such bound, and so has to be able to stop part way. */
-static bool is_unbounded(const tl_lookup *lookup, const tl_tensor *values) {
-  return lookup->size >
-         tl_max(lookup->table->size + lookup->positions->size + values->size, 1 << 28);
-}
-
 /* Steps that meet in the table are left to one thread, unless they write the same value. */
 static tl_status update(const tl_lookup *lookup, tl_lookup_action action, const tl_tensor *values,
                         const tl_meetings *meetings) {
@@ -182,7 +175,7 @@ static tl_status update(const tl_lookup *lookup, tl_lookup_action action, const 
   lookup_job job;
   describe_job(lookup, action, values, &job);
   job.found_bad = &found_bad;
-  if (is_unbounded(lookup, values)) job.interrupt_flag = tl_local.interrupt_flag;
+  if (lookup->may_stop) job.interrupt_flag = tl_local.interrupt_flag;
   const tl_lookup_axis *outer = &lookup->axes[lookup->ndim - 1];
   int threads = threads_for(&job);
   int64_t items = job.runs.count;

@@ -15,6 +15,7 @@ typedef struct {
   tl_numbering numbering;
   bool is_checked;  /* the positions are known to be good, as they must be for a write */
   bool is_distinct; /* and to be all different */
+  bool may_stop;    /* a write may be interrupted, as the caller can undo it */
   int ndim;
   int64_t size;
   tl_lookup_axis axes[TL_MAX_AXES];

@@ -73,10 +73,11 @@ typedef struct {
   tl_tensor *copy;
 } prepared;
 
-static tl_status copy_positions(const tl_tensor *positions, tl_dtype dtype, tl_tensor **copy) {
-  tl_shape shape = tl_shape_of(positions);
-  TL_TRY(tl_allocate(&shape, tl_type_beside(positions, dtype), copy));
-  return tl_assign(*copy, tl_of(positions));
+static tl_status copy_as(const tl_tensor *tensor, tl_dtype dtype, tl_tensor **copy) {
+  tl_shape shape = tl_shape_of(tensor);
+  tl_tensor *made;
+  TL_TRY(tl_allocate(&shape, tl_type_beside(tensor, dtype), &made));
+  return tl_hand_over(tl_assign(made, tl_of(tensor)), made, copy);
 }
 
 /* The caller releases the copy, whatever the status. */
@@ -91,13 +92,14 @@ static tl_status prepare(const tl_plan *plan, bool writes, prepared *ready) {
   if (dtype == positions->dtype) TL_TRY(tl_eval(positions));
   if (dtype != positions->dtype || !positions->contiguous ||
       (writes && tl_may_overlap(plan->table, positions)))
-    TL_TRY(copy_positions(positions, dtype, &ready->copy));
+    TL_TRY(copy_as(positions, dtype, &ready->copy));
   lookup->table = plan->table;
   lookup->offset = plan->offset;
   lookup->positions = ready->copy ? ready->copy : positions;
   lookup->numbering = plan->numbering;
   lookup->is_checked = plan->is_checked;
   lookup->is_distinct = plan->is_distinct;
+  lookup->may_stop = false;
   clear_axes(lookup);
   for (int axis = plan->shape.ndim - 1; axis >= 0; axis--)
     if (plan->shape.lengths[axis] != 1)
@@ -225,6 +227,31 @@ static tl_status update_in_order(const tl_lookup *lookup, tl_lookup_action actio
   return tl_discard(r);
 }
 
+/* A write runs to its end, as memory bounds its time. One value sent to the same long rows again
+ * and again has no such bound. */
+static bool is_unbounded(const tl_lookup *lookup, const tl_tensor *values) {
+  return tl_device_of(values) == TL_CPU &&
+         lookup->size >
+             tl_max(lookup->table->size + lookup->positions->size + values->size, 1 << 28);
+}
+
+static tl_status update_or_undo(tl_lookup *lookup, tl_lookup_action action,
+                                const tl_tensor *values) {
+  tl_tensor *before;
+  TL_TRY(copy_as(lookup->table, lookup->table->dtype, &before));
+  lookup->may_stop = true;
+  tl_status status = tl_cpu_selector.update(lookup, action, values, NULL);
+  if (status) {
+    const int *flag = tl_local.interrupt_flag;
+    tl_local.interrupt_flag = NULL;
+    tl_status undoing = tl_assign(lookup->table, tl_of(before));
+    tl_local.interrupt_flag = flag;
+    if (undoing) status = undoing;
+  }
+  tl_release(before);
+  return status;
+}
+
 static tl_status update(const tl_plan *plan, tl_lookup *lookup, tl_lookup_action action,
                         const tl_tensor *values) {
   const tl_selector *selector = tl_selector_of(values);
@@ -233,6 +260,7 @@ static tl_status update(const tl_plan *plan, tl_lookup *lookup, tl_lookup_action
   lookup->is_checked = true;
   TL_TRY(tl_open_for_writing(lookup->table));
   tl_count_pass(lookup->size);
+  if (is_unbounded(lookup, values)) return update_or_undo(lookup, action, values);
   bool may_clash = !lookup->is_distinct && lookup->positions->size > 1 &&
                    (action == TL_LOOKUP_ADD || values->size > 1);
   return selector->needs_meetings && may_clash ? update_in_order(lookup, action, values)
