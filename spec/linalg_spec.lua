@@ -42,10 +42,31 @@ describe("solve and inv", function()
       end
     end
     tl.seed(1)
+    for n = 3, 40 do
+      local dependent = tl.randint(-9, 9, {17, n, n})
+      dependent[{9, n}] = dependent[{9, 1}] + 3 * dependent[{9, 2}]
+      dependent[":8"] = tl.eye(n, {dtype = "int64"})
+      expect.refused(function() linalg.inv(dependent) end, "at {9}", "singular")
+    end
     local repeated = tl.randn(70, 70)
     repeated[61] = repeated[5]
     expect.refused(function() linalg.solve(repeated, tl.ones(70)) end, "singular")
     expect.plain(linalg.det(repeated), 0.0)
+  end)
+
+  it("accept one that is only ill-conditioned", function()
+    for dtype, epsilon in pairs {float32 = 2 ^ -23, float64 = 2 ^ -52} do
+      for _, n in ipairs {8, 12, 13, 14, 20, 70} do
+        local steps = tl.range(n)
+        local hilbert = (1 / (steps[":, new"] + steps - 1)):astype(dtype)
+        local b = hilbert:sum(2)
+        local x = linalg.solve(hilbert, b)
+        local residual = (hilbert:matmul(x) - b):abs():max()
+        expect.at_most(residual, 8 * epsilon * x:abs():sum(), "the error")
+      end
+    end
+    local close = {{1, 1}, {1, 1 + 2 ^ -52}}
+    expect.tensor(linalg.solve(close, {0, 2 ^ -52}), {-1, 1})
   end)
 
   it("accept one that is only badly scaled", function()
@@ -179,6 +200,21 @@ describe("least squares", function()
     expect.tensor(linalg.pinv(tl.zeros(1, 2)), {{0}, {0}})
   end)
 
+  it("solves a system of subnormal numbers", function()
+    expect.near(linalg.lstsq({{3 * 2 ^ -1030, 4 * 2 ^ -1030}}, {25 * 2 ^ -1030}), {3, 4}, 1e-9)
+  end)
+
+  it("loses no digits to the number of rows", function()
+    local a = (tl.linspace(10, 11, 1 << 20)[":, new"] ^ {0, 1}):astype "float32"
+    local x, _, rank = linalg.lstsq(a, a:matmul {3, 2})
+    expect.plain(rank, 2)
+    expect.at_most((x - {3, 2}):abs():max(), 1e-3, "the error")
+    local ones = tl.ones(2, 1 << 20, 2, {dtype = "float32"})
+    x, _, rank = linalg.lstsq(ones, ones[{1, {}, 1}] * 1.1)
+    expect.tensor(rank, {1, 1})
+    expect.at_most((x - 0.55):abs():max(), 1e-5, "the error")
+  end)
+
   it("fits many rows in little memory", function()
     local t = tl.linspace(-1, 1, 100001)[":, new"]
     local a, b = (t ^ {0, 1}):eval(), (t:square() + 3 * t):eval()
@@ -304,5 +340,50 @@ describe("every function", function()
     local before = tl.memory().live
     for _ = 1, 5 do expect.refused(function() linalg.matrix_power(singular, -2) end, "singular") end
     assert.equal(before, tl.memory().live)
+  end)
+end)
+
+describe("a tall, narrow matrix", function()
+  local function expect_factors(a, q, rest, tolerance)
+    q, rest = q:astype "float64", rest:astype "float64"
+    expect.at_most((q:matmul(rest) - a):abs():max(), tolerance, "the product's error")
+    expect.at_most((q.mT:matmul(q) - tl.eye(a.shape[a.ndim])):abs():max(), tolerance, "the overlap")
+  end
+
+  it("is factorised as accurately as a short one", function()
+    tl.seed(3)
+    for dtype, tolerance in pairs {float32 = 1e-4, float64 = 1e-12} do
+      for _, shape in ipairs {{1024, 1}, {2, 1279, 3}, {70001, 2}, {2500, 19}} do
+        local a = (tl.rand(shape) + 1):astype(dtype)
+        local q, r = linalg.qr(a)
+        expect_factors(a, q, r, tolerance)
+        assert.is_true(r == r:triu())
+        local u, s, vt = linalg.svd(a, {full_matrices = false})
+        expect_factors(a, u, s["..., new"] * vt, tolerance)
+        expect.at_most((linalg.svdvals(a.mT) / s - 1):abs():max(), tolerance, "the difference")
+        u, s, vt = linalg.svd(a.mT, {full_matrices = false})
+        expect_factors(a, vt.mT, s["..., new"] * u.mT, tolerance)
+      end
+    end
+  end)
+
+  it("takes little more memory than its factors", function()
+    local a = tl.rand(100000, 2)
+    local function wide_svd() linalg.svd(a.T, {full_matrices = false}) end
+    for _, factorise in ipairs {linalg.qr, wide_svd} do
+      collectgarbage()
+      tl.reset_peak()
+      local before = tl.memory().live
+      factorise(a)
+      expect.at_most(tl.memory().peak - before, 1.5 * 8 * a.size, "the bytes")
+    end
+  end)
+
+  it("has no singular values if an element is not finite", function()
+    for _, value in ipairs {NAN, INF} do
+      local a = tl.zeros(2000, 2)
+      a:set(700, 2, value)
+      expect.refused(function() linalg.svdvals(a) end, "NaN or infinite")
+    end
   end)
 end)

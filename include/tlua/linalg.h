@@ -35,7 +35,8 @@ tl_status tl_solve_triangular(const tl_tensor *a, const tl_tensor *b, tl_triangu
                               tl_tensor **x);
 
 /* In these, singular values no larger than rtol times the largest count as zero. It broadcasts
- * with the batch, and NULL gives the longer side times the working dtype's epsilon. */
+ * with the batch, and NULL gives the longer side times the working dtype's epsilon. For a
+ * float32 tl_lstsq, that side counts as at most 512, or the shorter side if that is more. */
 tl_status tl_pinv(const tl_tensor *a, const tl_operand *rtol, tl_tensor **inverse);
 tl_status tl_matrix_rank(const tl_tensor *a, const tl_operand *rtol, tl_tensor **rank);
 /* Gives the shortest x that minimises |a x - b|, the sum of squared residuals for each column of b,

@@ -63,17 +63,17 @@ static int eliminate(const tl_panel *matrix, int64_t first, int64_t *order) {
 static bool is_lost_in_rounding(const tl_panel *factors, int64_t k) {
   double cancelled = 0;
   for (int64_t j = 0; j < k; j++)
-    cancelled += fabs((double)row_of(factors, k)[j] * row_of(factors, j)[k]) * LIMIT(EPSILON);
+    cancelled += fabs((double)row_of(factors, k)[j] * row_of(factors, j)[k]) * DOUBTFUL_SHARE;
   return fabs((double)row_of(factors, k)[k]) < cancelled;
 }
 
 /* No multiplier exceeds 1, so a column's sum clears nearly every pivot at little cost. */
-static bool is_singular(const tl_panel *factors) {
+static bool seems_singular(const tl_panel *factors) {
   for (int64_t first = 0; first < factors->rows; first += LANES) {
     int64_t end = SMALLER(first + LANES, factors->rows);
     vector bounds = {0};
     for (int64_t i = 0; i < end; i++) bounds += magnitudes(load(row_of(factors, i) + first));
-    bounds *= LIMIT(EPSILON);
+    bounds *= DOUBTFUL_SHARE;
     for (int64_t k = first; k < end; k++) {
       double pivot = fabs((double)row_of(factors, k)[k]);
       if (pivot == 0 || (pivot < bounds[k - first] && is_lost_in_rounding(factors, k))) return true;

@@ -62,7 +62,7 @@ static bool eliminate_lanes(lane_matrix *a, lane_matrix *x, vector *sign) {
       largest = choose(size > largest, size, largest);
     }
     PLAIN_LOOP for (int i = 0; i < n; i++) bound += magnitudes(a->at[i][k]);
-    is_sound &= largest > bound * (2 * LIMIT(EPSILON));
+    is_sound &= largest > bound * (2 * DOUBTFUL_SHARE);
     *sign = choose(best == (element)k, *sign, -*sign);
     PLAIN_LOOP for (int i = k + 1; i < n; i++) {
       swap_lanes(a, i, k, best == (element)i);

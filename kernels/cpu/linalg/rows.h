@@ -16,6 +16,9 @@
 #define FOR_ELEMENT(intrinsic) intrinsic##_pd
 #endif
 
+/* A pivot that is this small beside the terms that made it may be nothing but their rounding. */
+#define DOUBTFUL_SHARE (ELEMENT_BITS == 32 ? (element)0x1p-16 : (element)0x1p-36)
+
 /* total - a * b, rounded once where the machine can. */
 ALWAYS_INLINE vector less_product(vector total, vector a, vector b) {
 #if VECTOR_BYTES == 64

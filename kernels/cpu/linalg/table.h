@@ -56,8 +56,8 @@ typedef struct {
   /* LU steps on one vector's columns, from `first`. Swaps whole rows, and their entries in `order`,
    * and returns how often. */
   int (*eliminate)(const tl_panel *a, int64_t first, int64_t *order);
-  /* Whether a pivot of LU factors is zero, or less than the rounding of the sum that made it. */
-  bool (*is_singular)(const tl_panel *factors);
+  /* Whether a pivot of LU factors is zero, or so small that rounding could have made it. */
+  bool (*seems_singular)(const tl_panel *factors);
   /* The upper Cholesky factor of a matrix one vector wide. False if it is not positive definite. */
   bool (*take_root)(const tl_panel *a);
   /* QR steps on one vector's columns, from `first`. Leaves rubbish below the diagonal. */

@@ -171,7 +171,9 @@ tl_status tl_run_linalg(const tl_linalg_job *job) {
     run.lanes = run.desk.algebra.kernels->lanes;
   int64_t count = 1;
   for (int axis = 0; axis < job->batch.ndim; axis++) count *= job->batch.lengths[axis];
-  double each = 50 + run.desk.used * (double)tl_min(run.desk.a.rows, run.desk.a.columns) / 400;
+  double matrix = (double)run.desk.a.rows * (double)run.desk.a.columns * run.desk.width;
+  double touched = run.desk.used > matrix ? run.desk.used : matrix;
+  double each = 50 + touched * (double)tl_min(run.desk.a.rows, run.desk.a.columns) / 400;
   int threads = count > 1 ? (int)tl_min(tl_threads_for(each * (double)count), count) : 1;
   double bytes = run.desk.used > STACK_BYTES ? run.desk.used * threads : 0;
   if (bytes >= (double)TL_MAX_SIZE)

@@ -32,6 +32,16 @@ tl_panel tl_desk_panel(tl_desk *desk, int64_t rows, int64_t columns);
 tl_reflections tl_desk_reflections(tl_desk *desk, int64_t count, int64_t length);
 tl_reflection_scratch tl_desk_reflection_scratch(tl_desk *desk, int64_t count, int64_t columns);
 
+/* Whether a square matrix has a determinant of exactly 0. Overwrites a panel of its shape. */
+bool tl_is_exactly_singular(const tl_algebra *algebra, tl_panel a, tl_panel scratch);
+
+/* For QR and the SVD: whether the matrix, or its transpose, is tall and narrow, and the result at
+ * `factor`, if it is wanted, has its shape. */
+bool tl_suits_stretches(const tl_desk *desk, int factor, bool is_transposed);
+/* Runs such a method in little scratch, by calling it for a much shorter matrix. */
+tl_verdict tl_in_stretches(tl_desk *desk, tl_verdict method(tl_desk *), int factor,
+                           bool is_transposed);
+
 typedef struct {
   /* For a matrix that has elements. It first takes its scratch from the desk, and returns at that
    * point if the desk has no memory. */

@@ -20,6 +20,29 @@ static void load_reordered(const tl_desk *desk, tl_panel x, const int64_t *order
   }
 }
 
+static bool has_zero_on_diagonal(const tl_desk *desk, tl_panel square) {
+  tl_panel diagonal = diagonal_of(desk, square);
+  for (int64_t i = 0; i < diagonal.rows; i++)
+    if (tl_panel_get(&diagonal, i, 0) == 0) return true;
+  return false;
+}
+
+/* False for a singular matrix. A pivot that rounding alone could have made may as well belong to an
+ * ill-conditioned one, so exact arithmetic decides, while that is cheap. */
+static bool factor_to_solve(const tl_desk *desk, tl_panel factors, int64_t *order) {
+  enum { LARGEST_EXACT = 256 };
+  const tl_algebra *algebra = &desk->algebra;
+  tl_load_panel(algebra, factors, desk->a);
+  tl_factor_lu(algebra, factors, order);
+  if (!algebra->kernels->seems_singular(&factors)) return true;
+  if (has_zero_on_diagonal(desk, factors)) return false;
+  if (factors.rows > LARGEST_EXACT) return true;
+  if (tl_is_exactly_singular(algebra, desk->a, factors)) return false;
+  tl_load_panel(algebra, factors, desk->a);
+  tl_factor_lu(algebra, factors, order);
+  return true;
+}
+
 static tl_verdict solve(tl_desk *desk) {
   const tl_algebra *algebra = &desk->algebra;
   int64_t n = desk->a.rows;
@@ -27,11 +50,7 @@ static tl_verdict solve(tl_desk *desk) {
   tl_panel x = tl_desk_panel(desk, n, desk->results[0].columns);
   int64_t *order = tl_desk_bytes(desk, (double)n * sizeof *order);
   if (!desk->memory) return TL_SOLVED;
-  if (!desk->is_same_a) {
-    tl_load_panel(algebra, factors, desk->a);
-    tl_factor_lu(algebra, factors, order);
-    if (algebra->kernels->is_singular(&factors)) return TL_SINGULAR;
-  }
+  if (!desk->is_same_a && !factor_to_solve(desk, factors, order)) return TL_SINGULAR;
   load_reordered(desk, x, order);
   tl_divide_panel(algebra, (tl_triangle){factors, .unit_diagonal = true}, x);
   tl_divide_panel(algebra, (tl_triangle){factors, .upper = true}, x);
@@ -50,9 +69,7 @@ static bool solve_triangular_in_lockstep(const tl_desk *desk, tl_lockstep *lanes
 static tl_verdict solve_triangular(tl_desk *desk) {
   tl_panel x = tl_desk_panel(desk, desk->b.rows, desk->b.columns);
   if (!desk->memory) return TL_SOLVED;
-  tl_panel diagonal = diagonal_of(desk, desk->a);
-  for (int64_t i = 0; i < x.rows && !desk->unit_diagonal; i++)
-    if (tl_panel_get(&diagonal, i, 0) == 0) return TL_SINGULAR;
+  if (!desk->unit_diagonal && has_zero_on_diagonal(desk, desk->a)) return TL_SINGULAR;
   tl_load_panel(&desk->algebra, x, desk->b);
   tl_divide_panel(&desk->algebra, (tl_triangle){desk->a, desk->upper, desk->unit_diagonal}, x);
   tl_store_panel(&desk->algebra, desk->results[0], x);
@@ -152,43 +169,59 @@ static tl_verdict store_qr(const tl_desk *desk, const qr_parts *p) {
 }
 
 static tl_verdict qr(tl_desk *desk) {
+  if (tl_suits_stretches(desk, 1, false)) return tl_in_stretches(desk, qr, 1, false);
   qr_parts p;
   take_qr_parts(desk, desk->a.rows, &p);
   if (!desk->memory) return TL_SOLVED;
   tl_load_panel(&desk->algebra, p.r, desk->a);
   tl_factor_qr(&desk->algebra, p.r, &p.q, &p.scratch);
   tl_clear_below_diagonal(tl_panel_rows(p.r, 0, desk->results[0].rows));
-  tl_clear_panel(p.other);
-  for (int64_t i = 0; i < p.other.columns; i++) tl_panel_set(&p.other, i, i, 1);
-  tl_reflect_panel(&desk->algebra, &p.q, TL_FORM_Q, p.other, &p.scratch);
+  tl_form_q(&desk->algebra, &p.q, p.other, &p.scratch);
   return store_qr(desk, &p);
 }
 
-/* A tall system goes a stretch of rows at a time, each below the triangle that those before it
- * left, so that the scratch is small and stays in the cache. */
+/* Leaves R and Q'b for some rows at the top of the parts. */
+static void triangulate_rows(const tl_desk *desk, const qr_parts *p, int64_t first, int64_t end,
+                             bool is_factored) {
+  const tl_algebra *algebra = &desk->algebra;
+  tl_panel r = tl_panel_rows(p->r, 0, end - first), sides = tl_panel_rows(p->other, 0, end - first);
+  if (!is_factored) {
+    tl_load_panel(algebra, r, tl_panel_rows(desk->a, first, end));
+    tl_factor_qr(algebra, r, &p->q, &p->scratch);
+    tl_clear_below_diagonal(tl_panel_rows(r, 0, desk->results[0].rows));
+  }
+  tl_load_panel(algebra, sides, tl_panel_rows(desk->b, first, end));
+  tl_reflect_panel(algebra, &p->q, TL_BY_Q_TRANSPOSED, sides, &p->scratch);
+}
+
+/* A tall system goes a stretch of rows at a time, and then the stack of what those leave does. So
+ * the scratch is small, and no sum is long enough to lose digits. */
 static tl_verdict triangulate(tl_desk *desk) {
   enum { LEAST_ROWS = 512 };
   const tl_algebra *algebra = &desk->algebra;
-  int64_t m = desk->a.rows, inner = desk->results[0].rows;
+  int64_t m = desk->a.rows, n = desk->a.columns;
+  int64_t length = tl_max(8 * n, LEAST_ROWS), count = m / length;
   qr_parts p;
-  take_qr_parts(desk, tl_min(m, tl_max(8 * inner, LEAST_ROWS)), &p);
-  if (!desk->memory) return TL_SOLVED;
-  bool is_factored = desk->is_same_a && p.r.rows == m;
-  for (int64_t first = 0, kept = 0; first < m; kept = inner) {
-    if (tl_is_raised(algebra->interrupt_flag)) return TL_SOLVED;
-    int64_t end = tl_min(first + p.r.rows - kept, m), filled = kept + end - first;
-    if (!is_factored) {
-      tl_load_panel(algebra, tl_panel_rows(p.r, kept, filled), tl_panel_rows(desk->a, first, end));
-      tl_factor_qr(algebra, tl_panel_rows(p.r, 0, filled), &p.q, &p.scratch);
-      tl_clear_below_diagonal(tl_panel_rows(p.r, 0, inner));
-    }
-    tl_load_panel(algebra, tl_panel_rows(p.other, kept, filled),
-                  tl_panel_rows(desk->b, first, end));
-    tl_reflect_panel(algebra, &p.q, TL_BY_Q_TRANSPOSED, tl_panel_rows(p.other, 0, filled),
-                     &p.scratch);
-    first = end;
+  take_qr_parts(desk, count > 1 ? length + m % length : m, &p);
+  if (count <= 1) {
+    if (!desk->memory) return TL_SOLVED;
+    triangulate_rows(desk, &p, 0, m, desk->is_same_a);
+    return store_qr(desk, &p);
   }
-  return store_qr(desk, &p);
+  tl_desk stack = *desk;
+  stack.a = tl_desk_panel(&stack, count * n, n);
+  stack.b = tl_desk_panel(&stack, count * n, desk->b.columns);
+  stack.is_same_a = false;
+  for (int64_t i = 0; i < count && desk->memory; i++) {
+    if (tl_is_raised(algebra->interrupt_flag)) return TL_SOLVED;
+    triangulate_rows(desk, &p, i * length, i + 1 < count ? (i + 1) * length : m, false);
+    tl_load_panel(algebra, tl_panel_rows(stack.a, i * n, (i + 1) * n), tl_panel_rows(p.r, 0, n));
+    tl_load_panel(algebra, tl_panel_rows(stack.b, i * n, (i + 1) * n),
+                  tl_panel_rows(p.other, 0, n));
+  }
+  tl_verdict verdict = triangulate(&stack);
+  desk->used = stack.used;
+  return verdict;
 }
 
 const tl_linalg_method tl_solve_method = {solve, solve_in_lockstep};

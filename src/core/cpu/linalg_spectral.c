@@ -126,6 +126,9 @@ static void store_singular_vectors(const tl_desk *desk, const svd_parts *p) {
 
 static tl_verdict svd(tl_desk *desk) {
   const tl_algebra *algebra = &desk->algebra;
+  bool is_wide = desk->a.columns > desk->a.rows;
+  int factor = is_wide ? 2 : 1;
+  if (tl_suits_stretches(desk, factor, is_wide)) return tl_in_stretches(desk, svd, factor, is_wide);
   svd_parts parts;
   take_svd_parts(desk, &parts);
   if (!desk->memory) return TL_SOLVED;

@@ -265,3 +265,10 @@ void tl_reflect_panel(const tl_algebra *algebra, const tl_reflections *q, tl_ref
                   tl_panel_columns(target, use == TL_FORM_Q ? first : 0, target.columns), scratch);
   }
 }
+
+void tl_form_q(const tl_algebra *algebra, const tl_reflections *q, tl_panel target,
+               const tl_reflection_scratch *scratch) {
+  tl_clear_panel(target);
+  for (int64_t i = 0; i < target.columns; i++) tl_panel_set(&target, i, i, 1);
+  tl_reflect_panel(algebra, q, TL_FORM_Q, target, scratch);
+}

@@ -88,5 +88,8 @@ typedef enum { TL_BY_Q, TL_BY_Q_TRANSPOSED, TL_FORM_Q } tl_reflection_use;
 
 void tl_reflect_panel(const tl_algebra *algebra, const tl_reflections *q, tl_reflection_use use,
                       tl_panel target, const tl_reflection_scratch *scratch);
+/* Stores the first columns of Q. */
+void tl_form_q(const tl_algebra *algebra, const tl_reflections *q, tl_panel target,
+               const tl_reflection_scratch *scratch);
 
 #endif

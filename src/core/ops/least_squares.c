@@ -6,6 +6,7 @@
 #include "tensor/geometry.h"
 
 #include <float.h>
+#include <math.h>
 
 static tl_over last_axis(tl_operand tensor, bool keepdims) {
   return (tl_over){tensor.tensor ? 1U << (tensor.tensor->ndim - 1) : 0, keepdims};
@@ -43,6 +44,17 @@ typedef struct {
   tl_operand a, rtol;
 } problem;
 
+/* The Array API's rule would drop real columns from a float32 fit of many rows, and from 2^23 rows
+ * all of them. A fit goes in stretches, so its rounding does not grow with the rows. */
+static double default_rtol(const tl_tensor *a, tl_dtype dtype, bool is_fit) {
+  enum { STRETCH = 512 };
+  int64_t rows = a->lengths[a->ndim - 2], columns = a->lengths[a->ndim - 1];
+  int64_t side = tl_max(rows, columns);
+  if (dtype == TL_FLOAT64) return (double)side * DBL_EPSILON;
+  if (is_fit) side = tl_max(tl_min(rows, columns), tl_min(side, STRETCH));
+  return (double)side * FLT_EPSILON;
+}
+
 static tl_status begin(problem *p, const tl_tensor *a, const tl_tensor *b, const tl_operand *rtol) {
   TL_TRY(tl_check_system(a, b, &p->batch, &p->dtype));
   const tl_tensor *several = rtol ? rtol->tensor : NULL;
@@ -53,9 +65,7 @@ static tl_status begin(problem *p, const tl_tensor *a, const tl_tensor *b, const
                       tl_list_text(p->batch.lengths, p->batch.ndim).text);
   tl_recipe *r = &p->recipe;
   *r = (tl_recipe){0};
-  int64_t longer = tl_max(a->lengths[a->ndim - 2], a->lengths[a->ndim - 1]);
-  double epsilon = p->dtype == TL_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
-  p->rtol = rtol ? *rtol : tl_constant((double)longer * epsilon);
+  p->rtol = rtol ? *rtol : tl_constant(default_rtol(a, p->dtype, b));
   if (rtol && !tl_scalar_step(r, TL_ALL, tl_step2(r, TL_OP_ge, *rtol, tl_constant(0))).integer &&
       !r->status)
     r->status = tl_invalid("rtol must not be negative or NaN");
@@ -93,10 +103,11 @@ static tl_status apply_inverse(const tl_tensor *a, const tl_tensor *b, tl_operan
   tl_recipe recipe = {0}, *r = &recipe;
   tl_tensor **svd = keep_several(r, 3, tl_svd(a, false, tl_next(r)));
   tl_operand values = tl_of(svd[1]), right = transposed(r, tl_of(svd[0]));
-  tl_operand factors = tl_step3(r, TL_OP_where, significant(r, values, rtol),
-                                tl_step2(r, TL_OP_div, tl_constant(1), values), tl_constant(0));
-  tl_operand left = transposed(r, tl_step2(r, TL_OP_mul, tl_of(svd[2]), with_axis(r, factors, 0)));
-  return tl_finish(r, product(r, left, b ? product(r, right, tl_of(b)) : right), result);
+  tl_operand left = tl_of(svd[2]), *scaled = b ? &right : &left;
+  if (b) right = product(r, right, tl_of(b));
+  values = tl_step3(r, TL_OP_where, significant(r, values, rtol), values, tl_constant(INFINITY));
+  *scaled = tl_step2(r, TL_OP_div, *scaled, with_axis(r, values, 0));
+  return tl_finish(r, product(r, transposed(r, left), right), result);
 }
 
 tl_status tl_pinv(const tl_tensor *a, const tl_operand *rtol, tl_tensor **inverse) {
