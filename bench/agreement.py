@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from workload import Array, Workload
 
-TOLERANCES = {"float32": 1e-4, "float64": 1e-10}
+TOLERANCES = {"float16": 1e-2, "float32": 1e-4, "float64": 1e-10}
 CHUNK = 1 << 16
 
 
@@ -26,7 +26,7 @@ def count_differences(actual: Array, expected: Array) -> int:
     tolerance = TOLERANCES.get(expected.dtype.name)
     if tolerance is None or np.array_equal(actual, expected):
         return int(np.count_nonzero(actual != expected))
-    magnitude = np.abs(expected)
+    magnitude = np.abs(expected, dtype=np.float64)
     close = np.abs(actual - expected) <= tolerance * (magnitude + magnitude.mean())
     return close.size - int(np.count_nonzero(close))
 

@@ -139,9 +139,9 @@ def draw_values(wanted: Input, count: int, generator: np.random.Generator) -> Ar
     if dtype.kind == "b":
         values = generator.random(count) < 0.5
     elif dtype.kind == "f" and wanted.positive:
-        values = generator.random(count, dtype) + 0.5
+        values = (generator.random(count, np.promote_types(dtype, "float32")) + 0.5).astype(dtype)
     elif dtype.kind == "f":
-        values = generator.standard_normal(count, dtype)
+        values = generator.standard_normal(count, np.promote_types(dtype, "float32")).astype(dtype)
     elif wanted.positive:
         values = generator.integers(1, 100, count, dtype)
     else:

@@ -1,22 +1,14 @@
 -- Holds the products to sums written out in plain Lua, or where that would be slow to broadcasting
 -- and summing. The elements are small whole numbers, so every order of summation is exact.
 
+local cases = require "spec.support.cases"
 local device = require "spec.support.device"
 local generate = require "spec.support.generate"
 local seed = require("spec.support.values").seed
 local tl = require "tlua"
 
 local random, pick, chance = math.random, generate.pick, generate.chance
-local ROUNDS = tonumber(os.getenv("TLUA_ROUNDS") or 1)
 local DTYPES = {"float32", "float32", "float64", "float64", "int32", "int64", "int16"}
-
-local function cases(count, body)
-  for number = 1, math.ceil(count * ROUNDS) do
-    math.randomseed(seed, number)
-    tl.seed(random(1 << 30))
-    body(("TLUA_SEED=%d, case %d"):format(seed, number))
-  end
-end
 
 -- Whole numbers from -2 to 2, in a view with its axes in any order, some stepped or reversed.
 local function whole(shape, dtype)

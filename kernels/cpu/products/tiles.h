@@ -33,12 +33,11 @@ ALWAYS_INLINE vector load_some(const element *from, size_t count) {
 #endif
 }
 
-enum { AHEAD = 512 }; /* bytes along a row of b */
-
-/* The address may lie outside any array. */
-ALWAYS_INLINE void prefetch(const element *from, uintptr_t distance, int count) {
-  UNROLLED for (int done = 0; done < count; done += 64)
-      __builtin_prefetch((const void *)((uintptr_t)from + distance + (uintptr_t)done));
+/* For a b that streams in from memory. The address may lie outside any array. */
+ALWAYS_INLINE void prefetch_panel(const element *row) {
+  enum { DISTANCE = 512, LINE = 64 };
+  UNROLLED for (uintptr_t done = 0; done < PANEL * sizeof(element); done += LINE)
+      __builtin_prefetch((const void *)((uintptr_t)row + DISTANCE + done));
 }
 
 /* The part of a product that one tile does. Its last vector has `last` lanes if it is ragged. */
@@ -54,7 +53,7 @@ ALWAYS_INLINE void row_tile(const tl_block_product *block, tile at, int rows, in
   ptrdiff_t down = block->a.row_stride, across = block->a.column_stride, next = block->b.row_stride;
   for (size_t left = block->depth; left; left--, at.a += across, at.b += next) {
     vector terms[TILE_VECTORS];
-    if (vectors == TILE_VECTORS && !is_ragged) prefetch(at.b, AHEAD, TILE_VECTORS * VECTOR_BYTES);
+    if (vectors == TILE_VECTORS && !is_ragged) prefetch_panel(at.b);
     UNROLLED for (int v = 0; v < vectors; v++) terms[v] = is_ragged && v == vectors - 1
                                                               ? load_some(at.b + v * LANES, at.last)
                                                               : load(at.b + v * LANES);
@@ -130,10 +129,8 @@ typedef vector dot_sums[DOT_ROWS][TL_DOT_TILE];
 
 ALWAYS_INLINE void dot_step(const tl_block_product *block, tile at, size_t start, int rows,
                             int columns, bool is_ragged, dot_sums sums) {
-  uintptr_t ahead = (uintptr_t)(columns * block->b.column_stride) * sizeof(element);
   UNROLLED for (int column = 0; column < columns; column++) {
     const element *b = at.b + column * block->b.column_stride + start;
-    prefetch(b, ahead, VECTOR_BYTES);
     vector term = is_ragged ? load_some(b, at.last) : load(b);
     UNROLLED for (int row = 0; row < rows; row++) {
       const element *a = at.a + row * block->a.row_stride + start;
