@@ -33,6 +33,9 @@ BINARY = "maximum minimum hypot logaddexp copysign logical_and"
 OPERATORS = {"+": "+", "-": "-", "*": "*", "/": "/", "//": "//", "%": "%", "^": "**"}
 REDUCTIONS = "sum mean any all"
 
+# Where NumPy's answer is another: integer powers, the spread of equal values, long float16 sums.
+UNLIKE = r"\^.*int32|std\(1\).*broadcast|(sum|mean|std|norm|vecdot).*float16.*side (230|1700)"
+
 # In Lua, NumPy and PyTorch, on the view a and a contiguous b. A second text serves both peers.
 CALLS = [
     *((f"a:{name}()", f"xp.{name}(a)") for name in UNARY.split()),
@@ -98,6 +101,7 @@ def main() -> int:
     options = parser.parse_args()
     cases = itertools.starmap(workload_of, itertools.product(CALLS, DTYPES, LAYOUTS, SIDES))
     workloads = [each for each in cases if re.search(options.only, each.name)]
+    workloads = [each for each in workloads if not re.search(UNLIKE, each.name)]
     workloads = random.Random(options.seed).sample(workloads, min(options.count, len(workloads)))
     results = Results(options.seed)
     benchmark = Benchmark(results, options.tlua.resolve(), 0.01)

@@ -2,7 +2,8 @@
 #include "cpu/schedule.h"
 #include "base/numbers.h"
 
-enum { LINE = 64, CACHE_BYTES = 24 << 20 };
+/* Just past a cache's size, it still keeps enough that plain stores beat streaming ones. */
+enum { LINE = 64, CACHE_BYTES = 24 << 20, STREAMED_BYTES = 38 << 20 };
 
 bool tl_is_run(const tl_loop *loop, const tl_access *access, int depth, int64_t stride) {
   for (int axis = 0; axis < depth; stride *= loop->lengths[axis++])
@@ -63,7 +64,7 @@ static tl_place result_place(tl_schedule *schedule, int width) {
   if (schedule->sink == TL_SINK_DENSE)
     return in_scratch(schedule, TL_PLACE_TILE, width, schedule->tiling.size);
   tl_place place = tensor_place(schedule, &schedule->loop->output, false);
-  if (schedule->outgrows_cache && !schedule->in_place && place.kind == TL_PLACE_DIRECT &&
+  if (schedule->may_stream && !schedule->in_place && place.kind == TL_PLACE_DIRECT &&
       schedule->group * width >= LINE && schedule->loop->size * width >= CACHE_BYTES / 4)
     schedule->sink = TL_SINK_STREAM;
   return place;
@@ -120,6 +121,7 @@ static void survey_memory(tl_schedule *schedule) {
   }
   if (writes && !schedule->in_place) bytes += (double)loop->size * loop->output.width;
   schedule->outgrows_cache = bytes >= CACHE_BYTES;
+  schedule->may_stream = bytes >= STREAMED_BYTES;
 }
 
 static void place_leaf(tl_schedule *schedule, const tl_value *value, int index, bool may_repeat) {
@@ -160,7 +162,7 @@ void tl_complete_schedule(tl_schedule *schedule) {
       in_scratch(schedule, TL_PLACE_GROUP, tl_width(last->dtype), 3 * schedule->group);
   bool has_groups = schedule->tiling.size >= schedule->group;
   bool is_one_call = schedule->step_count == 1 && !schedule->by_rows &&
-                     (schedule->in_place || !schedule->outgrows_cache);
+                     (schedule->in_place || !schedule->may_stream);
   if (has_groups && !is_read && !is_one_call) tl_build_chain(schedule);
 }
 

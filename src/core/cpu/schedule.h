@@ -53,6 +53,7 @@ typedef struct {
 
   bool in_place;        /* the output is an input too */
   bool outgrows_cache;  /* it moves more bytes than a cache would keep */
+  bool may_stream;      /* and so many more that its result is better sent past it */
   size_t scratch_bytes; /* for each thread */
   int result, spare;
   int step_count, uniform_count;
