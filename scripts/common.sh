@@ -80,20 +80,26 @@ die_naming_packages() {
   exit 1
 }
 
-# Prints the folder of the conda tier, which it installs in a cache that all checkouts share.
-conda_folder() {
+# Takes a tier, and a command that installs packages in a folder, given the folder and the packages.
+# Prints the tier's folder, in a cache that all checkouts share.
+cached_tier() {
   local packages folder
-  mapfile -t packages < <(packages_in conda)
-  folder=${XDG_CACHE_HOME:-$HOME/.cache}/tlua/conda-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
+  mapfile -t packages < <(packages_in "$1")
+  folder=${XDG_CACHE_HOME:-$HOME/.cache}/tlua/$1-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
   if [[ ! -f $folder/complete ]]; then
     say "installing ${packages[*]} in $folder"
     rm -rf "$folder"
-    quietly micromamba create --yes --prefix "$folder" --override-channels --channel conda-forge \
-      "${packages[@]}" || return
+    "$2" "$folder" "${packages[@]}" || return
     touch "$folder/complete"
   fi
   echo "$folder"
 }
+
+conda_create() {
+  quietly micromamba create --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+conda_folder() { cached_tier conda conda_create; }
 
 # ---- Building ----
 
