@@ -29,14 +29,24 @@ foreach(name tlua tlua-core)
   install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-# The program writes the type definitions from its own help, so a cross build has none.
+# The program runs cmake/write_NAME.lua, which writes the output from its help.
+function(tlua_write_from_help name argument output)
+  add_custom_command(OUTPUT "${output}" DEPENDS tlua_cli cmake/read_help.lua cmake/write_${name}.lua
+    COMMAND tlua_cli -E -e "package.path = './?.lua'" write_${name}.lua "${argument}"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/cmake" VERBATIM)
+  add_custom_target(tlua_${name} ALL DEPENDS "${output}")
+endfunction()
+
+# A cross build cannot run the program, so it has no type definitions and no reference.
 if(NOT CMAKE_CROSSCOMPILING)
   set(types "${PROJECT_BINARY_DIR}/types")
   file(MAKE_DIRECTORY "${types}/tlua")
-  add_custom_command(OUTPUT "${types}/tlua.lua" DEPENDS tlua_cli cmake/write_types.lua VERBATIM
-    COMMAND tlua_cli -E "${PROJECT_SOURCE_DIR}/cmake/write_types.lua" "${types}")
-  add_custom_target(tlua_types ALL DEPENDS "${types}/tlua.lua")
+  tlua_write_from_help(types "${types}" "${types}/tlua.lua")
   install(DIRECTORY "${types}" DESTINATION ${CMAKE_INSTALL_DATADIR}/tlua)
+
+  set(reference "${PROJECT_BINARY_DIR}/reference.md")
+  tlua_write_from_help(reference "${reference}" "${reference}")
+  install(FILES "${reference}" DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -3,6 +3,8 @@
 --
 -- Lists can be spread and options can come anywhere in them, so every function also takes `...`.
 
+local help = require "read_help"
+
 local HEAD = [[
 ---@meta tlua
 
@@ -56,20 +58,14 @@ for kind, names in pairs {
   for name in names:gmatch("%S+") do PARAMETERS[name] = kind end
 end
 
----@param name string
----@return string signature, string comment
-local function help_for(name)
-  local signature, rest = tl.help(name):match("^([^\n]*)\n(.*)$")
-  assert(signature and signature:find("^[%w_]+%."), "there is no help for " .. name)
-  return signature, ("--- `%s`\n---\n%s"):format(signature, rest:gsub("  ([^\n]*)", "--- %1"))
-end
-
 --- Parameters after an optional one are optional too.
 ---@param name string
 ---@param owner string what comes before the name
 ---@return string
 local function definition(name, owner)
-  local signature, comment = help_for(name)
+  local signature, sentence, example = help.entry(name)
+  local comment = ("--- `%s`\n---\n--- %s\n--- Example: %s"):format(signature,
+    sentence:gsub("\n", "\n--- "), example)
   local is_method = owner == "Tensor:"
   local lines, names, mark = {comment}, {}, ""
   local listed = signature:match("%b()"):gsub("%b{}", "")
@@ -96,8 +92,9 @@ local parts = {HEAD}
 for event in ("add sub mul div idiv mod pow band bor bxor shl shr"):gmatch("%S+") do
   parts[#parts + 1] = ("---@operator %s(tlua.Values): tlua.Tensor"):format(event)
 end
-for name in tl.help():match("^Properties(.-)\n%u"):gmatch("%S+") do
-  local result = help_for(name):match("%-> (%w+)")
+local properties = help.groups()[1]
+for _, name in ipairs(properties.names) do
+  local result = help.entry(name):match("%-> (%w+)")
   parts[#parts + 1] = ("---@field %s %s"):format(name, RESULTS[result] or "any")
 end
 parts[#parts + 1] = MIDDLE
