@@ -1,8 +1,5 @@
 """Writes a run's results as Markdown. A ratio above 1 means that tlua is faster."""
 
-# The multiplication sign is meant.
-# ruff: noqa: RUF001
-
 import statistics
 from collections.abc import Callable
 

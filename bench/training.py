@@ -62,9 +62,10 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--models", default="mlp,cnn")
     options = parser.parse_args()
+    start_up = "import torch; torch.optim.Adam([torch.ones(1)])"
     idle = {
         "tlua": measure([options.tlua, "-e", "return"])[1],
-        "PyTorch": measure([sys.executable, "-c", "import torch; torch.optim.Adam([torch.ones(1)])"])[1],
+        "PyTorch": measure([sys.executable, "-c", start_up])[1],
     }
     print("| Model | Library | Epoch, s | Peak, MB | Less start-up, MB |\n|---|---|--:|--:|--:|")
     for model in options.models.split(","):

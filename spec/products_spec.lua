@@ -95,7 +95,8 @@ describe("dot, outer, vecdot and tensordot", function()
     expect.tensor(cube():vecdot(cube(), 1), {{50, 68}, {90, 116}, {146, 180}})
     expect.tensor(cube():tensordot(cube()[1]), {91, 217})
     expect.tensor(cube():tensordot(cube(), {{3, 2}, {3, 2}}), {{91, 217}, {217, 559}})
-    expect.tensor(cube():tensordot(tl.tensor {1, 1}, {axes = {1, 1}}), {{8, 10}, {12, 14}, {16, 18}})
+    expect.tensor(cube():tensordot(tl.tensor {1, 1}, {axes = {1, 1}}),
+      {{8, 10}, {12, 14}, {16, 18}})
     expect.plain(cube():tensordot(cube(), 3), 650)
   end)
 

@@ -51,7 +51,8 @@ describe("the page for NumPy's users", function()
     local count = 0
     for column in page:match("The rest, for.*"):gmatch("|([^|\n]*)|\n") do
       for idiom in column:gmatch("`(.-)`") do
-        local scope = {tl = tl, math = math, a = tl.tensor {{1, 2}, {3, 4}}, b = tl.ones(2, 2):astype("int64")}
+        local scope = {tl = tl, math = math, a = tl.tensor {{1, 2}, {3, 4}},
+          b = tl.ones {2, 2, dtype = "int64"}}
         count = count + (assert(assert(load("return " .. idiom, idiom, "t", scope))(), idiom) and 1)
       end
     end

@@ -120,7 +120,9 @@ describe("einsum", function()
       local kept, text = {}, table.concat(texts, ",") .. "->"
       for _, letter in ipairs(generate.shuffled(#LETTERS)) do
         if not used[letter] then lengths[letter] = 1 end
-        if used[letter] and chance(0.5) then kept[#kept + 1], text = letter, text .. LETTERS[letter] end
+        if used[letter] and chance(0.5) then
+          kept[#kept + 1], text = letter, text .. LETTERS[letter]
+        end
       end
       local function positions(letters, at)
         return generate.list(#letters, function(axis) return at[letters[axis]] end)

@@ -7,7 +7,8 @@ local tl = require "tlua"
 local device = {name = os.getenv("TLUA_SPEC_DEVICE") or "cpu"}
 device.is_gpu = device.name ~= "cpu"
 
-local CREATORS = "tensor zeros ones empty full range linspace eye frombytes rand randn randint randperm"
+local CREATORS = [[tensor zeros ones empty full range linspace eye frombytes
+  rand randn randint randperm]]
 
 local function has_options(value)
   if type(value) ~= "table" or getmetatable(value) then return false end

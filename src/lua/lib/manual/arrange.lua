@@ -20,7 +20,7 @@ Moves elements along an axis, or a list of them; those that leave one end enter 
 tl.range(5):roll(2)
 
 tl.pad(t, widths, {mode, value}) -> tensor
-Adds a border of one width, {before, after}, or such a pair for each axis; the modes are constant, edge, reflect, symmetric and wrap.
+Adds a border of a width, {before, after} or a pair per axis: constant, edge, reflect, wrap...
 tl.range(3):pad(2, {mode = "reflect"})
 
 tl.broadcast_arrays(list) -> tensors

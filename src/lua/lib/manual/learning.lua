@@ -1,6 +1,6 @@
 return [[
 tl.grad(fn) -> function
-Makes a function that gives the gradient of fn's first result to its first argument, then fn's results.
+A function that gives the gradient of fn's first result to its first argument, then fn's results.
 tl.grad(function(w) return (w * w):sum() end)(tl.tensor {1.0, 2})
 
 tl.detach(t) -> tensor
