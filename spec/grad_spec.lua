@@ -68,6 +68,12 @@ describe("tl.grad", function()
     assert.same({300, 300}, {g[1], loss})
   end)
 
+  it("does not overflow on the way to a float16 gradient", function()
+    local w = tl.tensor {256, dtype = "float16"}
+    expect.tensor(tl.grad(tl.gelu_tanh)(w), {1}, "float16")
+    expect.tensor(tl.grad(tl.atan)(w), {2 ^ -16}, "float16")
+  end)
+
   it("shares a maximum among more ties than float16 can count #cpu", function()
     local g = tl.grad(function(w) return 1024 * w:max() end)(tl.ones {2 ^ 17, dtype = "float16"})
     expect.plain(g[1], 2 ^ -7)
@@ -102,7 +108,8 @@ describe("tl.grad", function()
   it("has finite gradients at the usual corners", function()
     local zeros = tl.zeros(2)
     for _, corner in ipairs {tl.abs, tl.relu, tl.norm, tl.std, function(w) return w ^ 2 end,
-      function(w) return w ^ 0 end, function(w) return w:hypot(0) end} do
+      function(w) return w ^ 0 end, function(w) return w:hypot(0) end,
+      function(w) return w:atan2(w) end} do
       expect.tensor(tl.grad(function(w) return tl.sum(corner(w)) end)(zeros), {0, 0})
     end
     expect.tensor(tl.grad(function(w) return w:clip(0):sum() end)(zeros), {1, 1})

@@ -141,3 +141,17 @@ describe("an optimiser", function()
     expect.refused(function() optim.sgd(loop) end, "contains itself")
   end)
 end)
+
+describe("an optimiser's step", function()
+  it("moves a number once, though its table is in two places", function()
+    local shared = {gain = 1.0}
+    optim.adam({shared, shared}, {lr = 0.25, eps = 0}):step {{gain = 1}, {gain = 1}}
+    expect.near(shared.gain, 0.75)
+  end)
+
+  it("refuses momentum that it has no velocity for", function()
+    local optimiser = optim.sgd(tl.ones(1))
+    optimiser.momentum = 0.9
+    expect.refused(function() optimiser:step(tl.ones(1)) end, "made without momentum")
+  end)
+end)

@@ -61,7 +61,7 @@ local function find_parameters(what, value, path, holder, found)
 end
 
 --- In the order of their names, which is the same in every process. A tensor that is in several
---- places is one parameter.
+--- places is one parameter, as is a number in a table that is.
 ---@param what string
 ---@param parameters any
 ---@return Slot[]
@@ -73,11 +73,14 @@ local function slots_of(what, parameters)
   end
   table.sort(found, function(a, b) return a.name < b.name end)
   for _, slot in ipairs(found) do
-    local first = slot_of[slot.tensor]
+    ---@type any, any[]
+    local identity, path = slot.tensor, slot.paths[1]
+    if slot.holder then identity = ("%p %s"):format(slot.holder, name_of {path[#path]}) end
+    local first = slot_of[identity]
     if first then
-      table.insert(first.paths, slot.paths[1])
+      table.insert(first.paths, path)
     else
-      slots[#slots + 1], slot_of[slot.tensor] = slot, slot
+      slots[#slots + 1], slot_of[identity] = slot, slot
     end
   end
   return slots
@@ -118,6 +121,9 @@ end
 function Optimiser:step(gradients)
   local checked = {}
   if type(self.lr) ~= "number" then refuse("step", "lr must be a number, got %s", type(self.lr)) end
+  if self.momentum and self.momentum ~= 0 and not self.state.velocity then
+    refuse("step", "this optimiser was made without momentum, and so keeps no velocity")
+  end
   for i, slot in ipairs(self.slots) do checked[i] = gradient_for(slot, gradients) end
   self.state.steps = self.state.steps + 1
   for i, slot in ipairs(self.slots) do

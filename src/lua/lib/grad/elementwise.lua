@@ -23,12 +23,28 @@ end
 ---@return any
 function scope.pow(base, exponent) return exponent == 1 and base or base ^ exponent end
 
---- A function of y, a, b and c that makes a pull, which keeps only those that it names.
+---@param value any
+---@return any
+function scope.widened(value)
+  local working = type(value) == "userdata" and trace.FLOATS[value.dtype]
+  return working and shapes.cast(value, working) or value
+end
+
+--- A function of y, a, b and c that makes a pull, which keeps only those that it names. For the
+--- 16-bit floats it widens them first, or the formula's steps would overflow and round.
 ---@param name string
 ---@param formula string
+---@param widens boolean
 ---@return function
-local function compile(name, formula)
-  local source = ("local y, a, b, c = ... return function(g) return %s end"):format(formula)
+local function compile(name, formula, widens)
+  local prologue = ""
+  for variable in (widens and "gyabc" or ""):gmatch(".") do
+    if formula:find("%f[%w_]" .. variable .. "%f[^%w_]") then
+      prologue = ("%s local %s = widened(%s)"):format(prologue, variable, variable)
+    end
+  end
+  local source = ("local y, a, b, c = ... return function(g) %s return %s end")
+    :format(prologue, formula)
   local make, problem = load(source, "=tlua derivative", "t", scope)
   return make or trace.refuse(name, "cannot read its derivative: %s", problem)
 end
@@ -44,17 +60,24 @@ local function as_float(operand, y)
   return is_whole and operand:astype(y.dtype) or operand
 end
 
+-- Lua passes -a its operand twice.
+local function no_gradient() return 0 end
+
 ---@param name string
----@param derivative string
 ---@return Rule
-local function rule_of(name, derivative)
-  local makers = {}
-  for formula in derivative:gmatch("[^;]+") do makers[#makers + 1] = compile(name, formula) end
-  local is_unary = #makers == 1
-  if is_unary then makers[2] = compile(name, "0") end -- Lua passes -a its operand twice
+local function rule_of(name)
+  local op, for_wide, for_narrow = native.ops()[name], {}, {}
+  for formula in op.derivative:gmatch("[^;]+") do
+    table.insert(for_wide, compile(name, formula, false))
+    table.insert(for_narrow, compile(name, formula, true))
+  end
+  local arity = op.arity
   return function(y, a, b, c)
+    local dtype = trace.plain(y).dtype
+    local makers = trace.FLOATS[dtype] == dtype and for_wide or for_narrow
     if name ~= "where" then a = as_float(a, y) end
-    if not is_unary then b, c = as_float(b, y), makers[3] and as_float(c, y) end
+    if arity == 1 then return makers[1] and makers[1](y, a), no_gradient end
+    b, c = as_float(b, y), arity == 3 and as_float(c, y)
     return makers[1] and makers[1](y, a, b, c), makers[2] and makers[2](y, a, b, c),
       makers[3] and makers[3](y, a, b, c)
   end
@@ -89,7 +112,7 @@ local handlers = {}
 ---@param name string
 ---@return Handler
 local function plain_handler(name)
-  local rule = rule_of(name, native.ops()[name].derivative)
+  local rule = rule_of(name)
   local traits = {name = name, elementwise = true}
   return function(fn, ...)
     local operands = table.pack(...)
