@@ -195,12 +195,14 @@ end
 ---@param update function
 ---@return Optimiser
 local function optimiser(what, parameters, settings, kinds, update)
-  settings.slots, settings.update, settings.state = slots_of(what, parameters), update, {steps = 0}
+  ---@type table<string, any>
+  local state = {steps = 0}
+  settings.slots, settings.update, settings.state = slots_of(what, parameters), update, state
   for _, kind in ipairs(kinds) do
-    settings.state[kind] = {}
+    state[kind] = {}
     for _, slot in ipairs(settings.slots) do
       local p = slot.tensor
-      settings.state[kind][slot.name] = p:zeros_like {dtype = STATE_DTYPES[p.dtype]}
+      state[kind][slot.name] = p:zeros_like {dtype = STATE_DTYPES[p.dtype]}
     end
   end
   return setmetatable(settings, Optimiser)
