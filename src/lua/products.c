@@ -41,14 +41,20 @@ static tl_status finish(tlua_call *call, tl_tensor *const *result, tl_status sta
 }
 
 static tl_status matmul(tlua_call *call) {
-  TLUA_TRY(read_factors(call, 1, 2));
-  size_t first = tl_room_beside(tlua_tensor(call, 1)),
-         second = tl_room_beside(tlua_tensor(call, 2));
+  const tlua_handle *a = tlua_to_handle(call->L, 1), *b = tlua_to_handle(call->L, 2);
+  if (!a || !b || call->weak) {
+    TLUA_TRY(read_factors(call, 1, 2));
+    a = tlua_to_handle(call->L, 1);
+    b = tlua_to_handle(call->L, 2);
+  }
+  size_t first = tl_room_beside(tlua_tensor_of(call, a));
+  size_t second = tl_room_beside(tlua_tensor_of(call, b));
   tl_room room;
   tl_tensor **owner = tlua_push_packed(call, first > second ? first : second, &room);
-  TLUA_TRY(tl_matmul_packed(tlua_tensor(call, 1), tlua_tensor(call, 2), room, owner));
+  TLUA_TRY(tl_matmul_packed(tlua_tensor_of(call, a), tlua_tensor_of(call, b), room, owner));
+  bool is_done = tl_ndim(*owner) > 0 && !tl_is_pending(*owner);
   tlua_settle(call, owner, room);
-  return finish(call, tlua_to_handle(call->L, -1)->owner, TL_OK);
+  return is_done ? TL_OK : finish(call, tlua_to_handle(call->L, -1)->owner, TL_OK);
 }
 
 static tl_status dot(tlua_call *call) {

@@ -217,11 +217,23 @@ __attribute__((noinline)) static tl_status multiply_by_plan(const tl_product *pr
 }
 
 tl_status tl_cpu_multiply(const tl_product *p) {
+  bool packs = p->b.column_stride != 1 && p->columns > 1;
   if (p->count > 1 || p->depth > TINY_DEPTH || p->rows * p->columns > TINY_RESULT ||
-      (p->b.column_stride != 1 && p->columns > 1))
+      (packs && p->depth * p->columns > TINY_RESULT))
     return multiply_by_plan(p);
-  kernels_for(p->dtype)->by_rows(&(tl_block_product){
-      patch_at(&p->out, 0, 0, 0, 0), patch_at(&p->a, 0, 0, 0, 0), patch_at(&p->b, 0, 0, 0, 0),
-      (size_t)p->rows, (size_t)p->columns, (size_t)p->depth, p->adds});
+  tl_block_product block = {patch_at(&p->out, 0, 0, 0, 0),
+                            patch_at(&p->a, 0, 0, 0, 0),
+                            patch_at(&p->b, 0, 0, 0, 0),
+                            (size_t)p->rows,
+                            (size_t)p->columns,
+                            (size_t)p->depth,
+                            p->adds};
+  uint64_t room[TINY_RESULT];
+  if (packs) {
+    tl_patch dense = {room, p->columns, 1};
+    tl_copy_kernel_for(tl_width(p->dtype))(&dense, &block.b, block.depth, block.columns);
+    block.b = dense;
+  }
+  kernels_for(p->dtype)->by_rows(&block);
   return TL_OK;
 }

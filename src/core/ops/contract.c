@@ -112,9 +112,8 @@ tl_status tl_contract(const tl_factor *a, const tl_factor *b, tl_label_set kept,
     TL_TRY(tl_check_lengths(shape.lengths, shape.ndim, &size));
     return tl_finish(r, fused_sum(r, a, b, &all, labels->count, dtype), result);
   }
-  tl_operand first = as_matrices(r, a, a, role), second = as_matrices(r, a, b, role), product;
-  if (r->status) return tl_discard(r);
-  product = tl_keep(r, tl_matmul(first.tensor, second.tensor, tl_next(r)));
+  tl_operand first = as_matrices(r, a, a, role), second = as_matrices(r, a, b, role);
+  tl_operand product = tl_matmul_step(r, first, second);
   if (!r->status) product = tl_keep(r, tl_reshape(product.tensor, &shape, tl_next(r)));
   return tl_finish(r, product, result);
 }
@@ -165,8 +164,8 @@ tl_status tl_dot(const tl_tensor *a, const tl_tensor *b, tl_tensor **result) {
 static tl_status dots_by_matmul(const tl_tensor *a, const tl_tensor *b, tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand rows = tl_keep(r, tl_expand_dims(a, a->ndim - 1, tl_next(r)));
-  tl_operand columns = tl_keep(r, tl_expand_dims(b, b->ndim, tl_next(r))), dots = {0};
-  if (!r->status) dots = tl_keep(r, tl_matmul(rows.tensor, columns.tensor, tl_next(r)));
+  tl_operand columns = tl_keep(r, tl_expand_dims(b, b->ndim, tl_next(r)));
+  tl_operand dots = tl_matmul_step(r, rows, columns);
   if (!r->status)
     dots = tl_keep(r, tl_squeeze(dots.tensor, 3U << (dots.tensor->ndim - 2), tl_next(r)));
   return tl_finish(r, dots, result);

@@ -18,16 +18,6 @@ static tl_operand with_axis(tl_recipe *r, tl_operand tensor, int after) {
   return tl_keep(r, tl_expand_dims(tensor.tensor, tensor.tensor->ndim - after, tl_next(r)));
 }
 
-static tl_operand transposed(tl_recipe *r, tl_operand matrices) {
-  if (r->status) return matrices;
-  int last = matrices.tensor->ndim - 1;
-  return tl_keep(r, tl_transpose(matrices.tensor, last - 1, last, tl_next(r)));
-}
-
-static tl_operand product(tl_recipe *r, tl_operand a, tl_operand b) {
-  return r->status ? a : tl_keep(r, tl_matmul(a.tensor, b.tensor, tl_next(r)));
-}
-
 /* For a step that has stored several results from tl_next on. Returns the place of the first. */
 static tl_tensor **keep_several(tl_recipe *r, int count, tl_status status) {
   tl_tensor **first = tl_next(r);
@@ -102,12 +92,12 @@ static tl_status apply_inverse(const tl_tensor *a, const tl_tensor *b, tl_operan
                                tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
   tl_tensor **svd = keep_several(r, 3, tl_svd(a, false, tl_next(r)));
-  tl_operand values = tl_of(svd[1]), right = transposed(r, tl_of(svd[0]));
+  tl_operand values = tl_of(svd[1]), right = tl_transposed_step(r, tl_of(svd[0]));
   tl_operand left = tl_of(svd[2]), *scaled = b ? &right : &left;
-  if (b) right = product(r, right, tl_of(b));
+  if (b) right = tl_matmul_step(r, right, tl_of(b));
   values = tl_step3(r, TL_OP_where, significant(r, values, rtol), values, tl_constant(INFINITY));
   *scaled = tl_step2(r, TL_OP_div, *scaled, with_axis(r, values, 0));
-  return tl_finish(r, product(r, transposed(r, left), right), result);
+  return tl_finish(r, tl_matmul_step(r, tl_transposed_step(r, left), right), result);
 }
 
 tl_status tl_pinv(const tl_tensor *a, const tl_operand *rtol, tl_tensor **inverse) {
@@ -121,7 +111,8 @@ tl_status tl_pinv(const tl_tensor *a, const tl_operand *rtol, tl_tensor **invers
 
 static tl_status sum_residuals(tl_operand a, tl_operand x, tl_operand b, tl_tensor **result) {
   tl_recipe recipe = {0}, *r = &recipe;
-  tl_operand squares = tl_step1(r, TL_OP_square, tl_step2(r, TL_OP_sub, product(r, a, x), b));
+  tl_operand squares =
+      tl_step1(r, TL_OP_square, tl_step2(r, TL_OP_sub, tl_matmul_step(r, a, x), b));
   tl_over rows = {last_axis(squares, false).axes >> 1, false};
   return tl_finish(r, tl_reduce_step(r, TL_SUM, squares, rows), result);
 }

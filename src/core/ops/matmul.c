@@ -66,11 +66,13 @@ void tl_add_batch_axis(tl_batch *batch, tl_batch_axis axis) {
   batch->axes[batch->ndim++] = axis;
 }
 
+static tl_status run(const tl_product *product) {
+  tl_count_pass(product->count * product->rows * product->columns);
+  return product->out.storage->block ? tl_cuda_multiply(product) : tl_cpu_multiply(product);
+}
+
 static tl_status multiply_from(tl_product product, const tl_batch *batch, int axis) {
-  if (axis == batch->ndim) {
-    tl_count_pass(product.count * product.rows * product.columns);
-    return product.out.storage->block ? tl_cuda_multiply(&product) : tl_cpu_multiply(&product);
-  }
+  if (axis == batch->ndim) return run(&product);
   const tl_batch_axis *along = &batch->axes[axis];
   for (int64_t i = 0, width = tl_width(product.dtype); i < along->length; i++) {
     tl_product part = product;
@@ -150,14 +152,16 @@ static tl_product first_product(const tl_tensor *a, const tl_tensor *b, const tl
 }
 
 static tl_status multiply(const tl_tensor *a, const tl_tensor *b, const tl_tensor *out) {
-  tl_batch batch;
+  tl_product product = first_product(a, b, out);
   int ndim = (int)tl_max(batch_axes(a), batch_axes(b));
+  if (ndim == 0) return run(&product);
+  tl_batch batch;
   batch.ndim = 0;
   for (int axis = 0; axis < ndim; axis++)
     tl_add_batch_axis(&batch, (tl_batch_axis){out->lengths[axis], tl_strides_of(out)[axis],
                                               tl_broadcast_stride(a, ndim + 2, axis),
                                               tl_broadcast_stride(b, ndim + 2, axis)});
-  return tl_multiply_each(first_product(a, b, out), &batch);
+  return tl_multiply_each(product, &batch);
 }
 
 /* Each position of the output's first axis gets one part of the sum, and the last part the rest. */
@@ -173,7 +177,7 @@ static tl_status multiply_parts(const tl_tensor *a, const tl_tensor *b, const tl
   if (rest.depth) rest.a.data += parts * batch.axes[0].a * width;
   if (rest.depth) rest.b.data += parts * batch.axes[0].b * width;
   TL_TRY(tl_multiply_each(product, &batch));
-  return rest.depth ? multiply_from(rest, &batch, 0) : TL_OK;
+  return rest.depth ? run(&rest) : TL_OK;
 }
 
 static tl_operand by_parts(tl_recipe *r, const tl_tensor *a, const tl_tensor *b,

@@ -34,6 +34,16 @@ tl_operand tl_reduce_step(tl_recipe *recipe, tl_reduction reduction, tl_operand 
   return tl_keep(recipe, tl_reduce(reduction, tensor.tensor, over, tl_next(recipe)));
 }
 
+tl_operand tl_transposed_step(tl_recipe *recipe, tl_operand matrices) {
+  if (recipe->status) return matrices;
+  int last = matrices.tensor->ndim - 1;
+  return tl_keep(recipe, tl_transpose(matrices.tensor, last - 1, last, tl_next(recipe)));
+}
+
+tl_operand tl_matmul_step(tl_recipe *recipe, tl_operand a, tl_operand b) {
+  return recipe->status ? a : tl_keep(recipe, tl_matmul(a.tensor, b.tensor, tl_next(recipe)));
+}
+
 tl_scalar tl_scalar_step(tl_recipe *recipe, tl_reduction reduction, tl_operand tensor) {
   tl_operand total = tl_reduce_step(recipe, reduction, tensor, (tl_over){TL_ALL_AXES, false});
   tl_scalar value = tl_integer(0);

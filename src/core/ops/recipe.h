@@ -26,6 +26,8 @@ tl_operand tl_step3(tl_recipe *recipe, tl_opcode opcode, tl_operand a, tl_operan
 tl_operand tl_cast_step(tl_recipe *recipe, tl_operand tensor, tl_dtype dtype);
 tl_operand tl_reduce_step(tl_recipe *recipe, tl_reduction reduction, tl_operand tensor,
                           tl_over over);
+tl_operand tl_transposed_step(tl_recipe *recipe, tl_operand matrices);
+tl_operand tl_matmul_step(tl_recipe *recipe, tl_operand a, tl_operand b);
 
 /* Reduces a tensor to one number, or gives 0 after a failure. */
 tl_scalar tl_scalar_step(tl_recipe *recipe, tl_reduction reduction, tl_operand tensor);

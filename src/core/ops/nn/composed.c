@@ -16,26 +16,16 @@ static tl_operand grouped_outputs(tl_recipe *r, tl_operand outputs, const tl_sli
   return tl_reshaped_step(r, outputs, shape);
 }
 
-static tl_operand transposed(tl_recipe *r, tl_operand matrices) {
-  if (r->status) return matrices;
-  int last = matrices.tensor->ndim - 1;
-  return tl_keep(r, tl_transpose(matrices.tensor, last - 1, last, tl_next(r)));
-}
-
-static tl_operand product(tl_recipe *r, tl_operand a, tl_operand b) {
-  return r->status ? a : tl_keep(r, tl_matmul(a.tensor, b.tensor, tl_next(r)));
-}
-
 tl_operand tl_composed_conv2d(tl_recipe *r, tl_operand images, tl_operand weight,
                               const tl_sliding *s) {
   weight = grouped_weight(r, weight, s);
-  return product(r, weight, patches_of(r, images, s));
+  return tl_matmul_step(r, weight, patches_of(r, images, s));
 }
 
 tl_operand tl_composed_weight_gradient(tl_recipe *r, tl_operand images, tl_operand gradient,
                                        const tl_sliding *s) {
   gradient = grouped_outputs(r, gradient, s);
-  tl_operand terms = product(r, gradient, transposed(r, patches_of(r, images, s)));
+  tl_operand terms = tl_matmul_step(r, gradient, tl_transposed_step(r, patches_of(r, images, s)));
   return tl_reduce_step(r, TL_SUM, terms, (tl_over){1, false});
 }
 
@@ -66,7 +56,8 @@ static tl_status add_each_tap(const tl_tensor *padded, const tl_tensor *patches,
 tl_operand tl_composed_image_gradient(tl_recipe *r, tl_operand gradient, tl_operand weight,
                                       const tl_sliding *s) {
   gradient = grouped_outputs(r, gradient, s);
-  tl_operand patches = product(r, transposed(r, grouped_weight(r, weight, s)), gradient);
+  tl_operand patches =
+      tl_matmul_step(r, tl_transposed_step(r, grouped_weight(r, weight, s)), gradient);
   if (r->status) return patches;
   tl_shape shape = {4,
                     {s->images, s->groups * s->channels, s->down.pixels + 2 * s->down.padding,
