@@ -89,6 +89,12 @@ describe("tl.grad", function()
     end
   end)
 
+  it("mixes a number among the parameters with one from a GPU", function()
+    local g, loss = tl.grad(function(p) return p.w:sum() * p.gain end) {
+      w = tl.ones(2):to(tl.cuda.available() and "cuda" or "cpu"), gain = 3}
+    assert.same({6, 2, 3}, {loss, g.gain, g.w[1]})
+  end)
+
   it("detaches a whole table, whatever its keys", function()
     local g = tl.grad(function(p) return (p.net.w * tl.detach(p).net.w):sum() end) {
       net = {w = tl.tensor {3.0}}}

@@ -83,8 +83,8 @@ local function rule_of(name)
   end
 end
 
---- The operands that would be Lua numbers outside tl.grad, if there are tensors beside them; and
---- the float dtype and the device that they would take from those.
+--- The operands that would be Lua numbers outside tl.grad, and the float dtype and the device that
+--- they take from the tensors beside them. Among numbers alone, a GPU's draws the others to it.
 ---@param operands table
 ---@return integer[]? positions, string? dtype, string? device
 local function weak_operands(operands)
@@ -94,6 +94,7 @@ local function weak_operands(operands)
     if record and record.is_number then
       positions = positions or {}
       positions[#positions + 1] = i
+      if record.node.device ~= "cpu" then device = record.node.device end
     end
   end
   for i = 1, positions and operands.n or 0 do
@@ -121,6 +122,7 @@ local function plain_handler(name)
     for _, i in ipairs(positions) do
       local number = dtype and shapes.cast(operands[i], trace.FLOATS[dtype]) or operands[i]
       operands[i] = number.device == device and number or number:to(device)
+      trace.records[operands[i]].is_number = true
     end
     local y = trace.apply(fn, rule, traits, table.unpack(operands, 1, operands.n))
     return dtype and trace.records[y] and shapes.cast(y, dtype) or y
