@@ -26,7 +26,8 @@ local rank, ranks = has_mpi and mpi.rank() or 1, has_mpi and mpi.size() or 1
 if BATCH % ranks ~= 0 then terminal.fail("%d ranks cannot share a batch of %d", ranks, BATCH) end
 
 ---@param name string
----@return tlua.Tensor images of bytes, tlua.Tensor labels counted from 1
+---@return tlua.Tensor images of bytes
+---@return tlua.Tensor labels counted from 1
 local function read(name)
   local images = tl.load(("%s/%s-images-idx3-ubyte.gz"):format(folder, name))
   local labels = tl.load(("%s/%s-labels-idx1-ubyte.gz"):format(folder, name))

@@ -1,19 +1,10 @@
 -- tlua.mpi, in jobs on this machine. spec/support/mpi_ranks.lua checks the values.
 
 local device = require "spec.support.device"
+local jobs = require "spec.support.mpi"
 local process = require "spec.support.process"
 
--- The ranks talk through shared memory. Open MPI leaks by itself, so only the run without it is
--- checked for leaks.
-local ENVIRONMENT = {OMPI_ALLOW_RUN_AS_ROOT = 1, OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1,
-  OMPI_MCA_rmaps_base_oversubscribe = 1, OMPI_MCA_plm = "isolated", OMPI_MCA_pml = "ob1",
-  OMPI_MCA_btl = "self,vader", OMPI_MCA_oob_tcp_if_include = "lo", OMPI_MCA_mpi_yield_when_idle = 1,
-  OMPI_MCA_odls_base_sigkill_timeout = 0, TLUA_THREADS = false,
-  ASAN_OPTIONS = "detect_leaks=0:allocator_may_return_null=1"}
-
-local function launch(ranks, ...)
-  return process.run {env = ENVIRONMENT, "mpirun", "--timeout", 120, "-n", ranks, ...}
-end
+local ENVIRONMENT, launch = jobs.environment, jobs.launch
 
 local function run(ranks, code)
   return launch(ranks, process.tlua, "-l", "mpi=tlua.mpi", "-e", code)

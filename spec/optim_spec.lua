@@ -118,6 +118,7 @@ describe("an optimiser", function()
     expect.refused(function() optimiser:step {a = tl.ones(2)} end, "p.z[1]", "got nil")
     expect.refused(function() optimiser:step {a = tl.ones(2), z = {tl.ones(3)}} end, "{2, 3}",
       "{3}")
+    expect.refused(function() tl.grad(function(g) optimiser:step(g) end)(parameters) end, "traced")
     expect.tensor(parameters.a, {1, 1})
     assert.equal(0, optimiser.state.steps)
   end)

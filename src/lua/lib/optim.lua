@@ -109,6 +109,7 @@ local function gradient_for(slot, gradients)
         name_of(path), table.concat(p.shape, ", "), p.device, tl.is_tensor(g)
         and ("{%s} on %s"):format(table.concat(g.shape, ", "), g.device) or type(g))
     end
+    if not rawequal(g:detach(), g) then refuse("step", "a gradient is being traced; detach it") end
     if g.dtype ~= STATE_DTYPES[p.dtype] then g = g:astype(STATE_DTYPES[p.dtype]) end
     sum = sum and sum + g or g
   end
