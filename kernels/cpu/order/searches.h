@@ -5,7 +5,7 @@
 #include "kernels/cpu/order/kernels.h"
 #include "kernels/cpu/order/lanes.h"
 
-enum { SEARCHES_AT_ONCE = 8, COMPARE_ALL_UP_TO = 6 * LANES };
+enum { SEARCHES_AT_ONCE = 128, COMPARE_ALL_UP_TO = 6 * LANES };
 
 static tl_bounds bounds(const void *all, int64_t count) {
   const key *keys = all;
@@ -44,17 +44,13 @@ static int64_t filter(int64_t *positions, const void *all, int64_t count, int64_
 
 /* Counts the sorted keys that are up to each limit. The searches take their steps together, so that
  * their waits for memory overlap. */
-ALWAYS_INLINE void bisect(int64_t *found, const key *limits, int count, const key *sorted,
-                          int64_t length) {
-  const key *places[SEARCHES_AT_ONCE];
-  UNROLLED for (int i = 0; i < count; i++) places[i] = sorted;
-  for (int64_t half; (half = length / 2); length -= half) {
-    UNROLLED for (int i = 0; i < count; i++) {
-      places[i] = places[i][half] <= limits[i] ? places[i] + half : places[i];
-    }
-  }
-  UNROLLED for (int i = 0; i < count; i++) found[i] =
-      places[i] - sorted + (*places[i] <= limits[i]);
+static void bisect(int64_t *restrict found, const key *limits, int64_t count, const key *sorted,
+                   int64_t length) {
+  for (int64_t i = 0; i < count; i++) found[i] = 0;
+  for (int64_t half; (half = length / 2); length -= half)
+    for (int64_t i = 0; i < count; i++)
+      found[i] += half & -(int64_t)(sorted[found[i] + half] <= limits[i]);
+  for (int64_t i = 0; i < count; i++) found[i] += sorted[found[i]] <= limits[i];
 }
 
 ALWAYS_INLINE void compare_all(int64_t *found, const key *limits, const key *sorted,
@@ -75,9 +71,8 @@ static void search(int64_t *found, void *all, int64_t count, const void *sorted,
   for (; length <= COMPARE_ALL_UP_TO && done + 2 * (int64_t)LANES <= count;
        done += 2 * (int64_t)LANES)
     compare_all(found + done, keys + done, sorted, length);
-  for (; done + SEARCHES_AT_ONCE <= count; done += SEARCHES_AT_ONCE)
-    bisect(found + done, keys + done, SEARCHES_AT_ONCE, sorted, length);
-  for (; done < count; done++) bisect(found + done, keys + done, 1, sorted, length);
+  for (; done < count; done += SEARCHES_AT_ONCE)
+    bisect(found + done, keys + done, SMALLER(count - done, SEARCHES_AT_ONCE), sorted, length);
   VECTORISED for (int64_t i = 0; i < count; i++) {
     keys[i] += step;
     found[i] = origin + (step && keys[i] == KEY_MIN ? 0 : found[i]);
