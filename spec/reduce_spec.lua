@@ -113,6 +113,29 @@ it("narrow floats do not overflow on the way to a result that fits", function()
   expect.near(tl.tensor {3e30, 4e30, dtype = "float32"}:norm(), 5e30, 1e24)
 end)
 
+it("a variance loses no digits to a large mean", function()
+  local near = (tl.rand(600, 70) * 2 ^ 20):floor() / 2 ^ 20 -- so that adding 1e9 is exact
+  local function by_loops(values)
+    local sum, squares = 0, 0
+    for _, value in ipairs(values) do sum = sum + value end
+    for _, value in ipairs(values) do squares = squares + (value - sum / #values) ^ 2 end
+    return squares / #values
+  end
+  local far = near + 1e9
+  expect.near(far:var() / by_loops(near:flatten():totable()), 1, 1e-13)
+  expect.near(far:var(1)[70] / by_loops(near[":, 70"]:totable()), 1, 1e-13)
+  expect.near(far:var(2)[600] / by_loops(near[600]:totable()), 1, 1e-13)
+  expect.near(tl.var {2 ^ 52, 2 ^ 52 + 1}, 0.25)
+end)
+
+it("a variance is never negative, and overflows to infinity", function()
+  for _, value in ipairs {0.1, 1e9 / 3, 1e-146 / 3} do
+    expect.plain(tl.full({1001}, value):std(), 0.0)
+  end
+  expect.plain(tl.var {1e200, -3e200, 7e199}, INFINITY)
+  assert.is_true(tl.isnan(tl.var {1, INFINITY}))
+end)
+
 it("a NaN in one row leaves the norms of the others right", function()
   for _, size in ipairs {1e200, 1e-200} do
     expect.near(tl.tensor {{3 * size, 4 * size}, {0 / 0, 1}}:norm {axis = 2}[1] / size, 5)

@@ -22,22 +22,22 @@ ALWAYS_INLINE TOTALS NAMED(read_first)(const element *from, size_t count) {
 }
 
 ALWAYS_INLINE TOTAL NAMED(across_lanes)(TOTALS totals) {
-  typedef VECTOR_OF(TOTAL_INDEX) indices;
+  VECTOR_OF(TOTAL_INDEX) lanes = {0}; /* filled inside the next loop, it would be no constant */
+  UNROLLED for (int lane = 0; lane < (int)WIDTH; lane++) lanes[lane] = lane;
   UNROLLED for (int gap = WIDTH / 2; gap > 0; gap /= 2) {
-    indices partners;
-    UNROLLED for (int lane = 0; lane < (int)WIDTH; lane++) partners[lane] = lane ^ gap;
-    TOTALS others = PERMUTE(totals, totals, partners);
+    TOTALS others = PERMUTE(totals, totals, lanes ^ (TOTAL_INDEX)gap);
     totals = COMBINE(totals, others);
   }
   return totals[0];
 }
 
 /* Four independent totals hide the latency of combining. */
-ALWAYS_INLINE TOTAL NAMED(of_row)(TOTAL total, const element *row, size_t length) {
+ALWAYS_INLINE TOTAL NAMED(of_row)(TOTAL total, const element *row, size_t length, size_t lead) {
   TOTALS parts[4] = {NONE, NONE, NONE, NONE};
   parts[0][0] = total;
   size_t i = 0;
   for (; i + 4 * WIDTH <= length; i += 4 * WIDTH) {
+    prefetch(row + i, lead, 4 * WIDTH);
     UNROLLED for (int k = 0; k < 4; k++) {
       parts[k] = COMBINE(parts[k], NAMED(read)(row + i + k * WIDTH));
     }
@@ -51,11 +51,12 @@ ALWAYS_INLINE TOTAL NAMED(of_row)(TOTAL total, const element *row, size_t length
   return NAMED(across_lanes)(COMBINE(COMBINE(parts[0], parts[1]), COMBINE(parts[2], parts[3])));
 }
 
-static void NAMED(each_row)(const tl_totals *totals, const tl_matrix *matrix) {
+static inline void NAMED(each_row)(const tl_totals *totals, const tl_matrix *matrix) {
   TOTAL *values = totals->values;
   const element *row = matrix->data;
+  size_t lead = lead_in(matrix);
   for (size_t i = 0, rows = matrix->rows; i < rows; i++, row += matrix->stride)
-    values[i] = NAMED(of_row)(totals->count ? values[i] : IDENTITY, row, matrix->columns);
+    values[i] = NAMED(of_row)(totals->count ? values[i] : IDENTITY, row, matrix->columns, lead);
 }
 
 /* Four vectors of columns, from the first-th on. `old` is NULL for new totals. */
@@ -83,7 +84,7 @@ ALWAYS_INLINE void NAMED(of_few_columns)(TOTAL *to, const TOTAL *old, tl_matrix 
 }
 
 /* The last strip may overlap the one before, so it starts from the totals as they were. */
-static void NAMED(each_column)(const tl_totals *totals, const tl_matrix *given) {
+static inline void NAMED(each_column)(const tl_totals *totals, const tl_matrix *given) {
   tl_matrix matrix = *given;
   TOTAL *values = totals->values, *old = totals->count ? values : NULL, last[4 * WIDTH];
   if (matrix.columns < 4 * WIDTH) {

@@ -21,6 +21,19 @@ ALWAYS_INLINE wide_totals load_widened(const element *from) {
   return widened;
 }
 
+/* How many elements ahead to prefetch, as the hardware alone keeps too few reads in flight. What
+ * lies in the gaps between rows is not wanted. */
+ALWAYS_INLINE size_t lead_in(const tl_matrix *matrix) {
+  bool has_gaps = matrix->rows > 1 && matrix->stride != (ptrdiff_t)matrix->columns;
+  return has_gaps ? 0 : 6144 / sizeof(element);
+}
+
+ALWAYS_INLINE void prefetch(const element *from, size_t lead, size_t count) {
+  UNROLLED for (size_t i = 0; i < count; i += 64 / sizeof(element)) {
+    __builtin_prefetch((const void *)((uintptr_t)from + (lead + i) * sizeof(element)));
+  }
+}
+
 #if ELEMENT_IS(REAL)
 /* The instructions keep a NaN in a, and all ones is a NaN too. Only the instruction then waits
  * for a, which is the running total. */
@@ -78,9 +91,10 @@ ALWAYS_INLINE size_t first_match(const element *row, size_t length, element valu
 ALWAYS_INLINE void search_rows(const tl_totals *totals, tl_matrix matrix, bool largest) {
   element *best = totals->values;
   const element *row = matrix.data;
-  size_t length = matrix.columns;
+  size_t length = matrix.columns, lead = lead_in(&matrix);
   for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride) {
-    element value = largest ? max_of_row(LOWEST, row, length) : min_of_row(HIGHEST, row, length);
+    element value =
+        largest ? max_of_row(LOWEST, row, length, lead) : min_of_row(HIGHEST, row, length, lead);
     if (totals->count && !beats(value, best[i], largest)) continue;
     best[i] = value;
     totals->positions[i] = totals->count + (int64_t)first_match(row, length, value);
@@ -128,9 +142,9 @@ ALWAYS_INLINE void search_columns(const tl_totals *totals, tl_matrix matrix, boo
   }
 }
 
-#define SEARCH(name, search, largest)                                  \
-  static void name(const tl_totals *totals, const tl_matrix *matrix) { \
-    search(totals, *matrix, largest);                                  \
+#define SEARCH(name, search, largest)                                         \
+  static inline void name(const tl_totals *totals, const tl_matrix *matrix) { \
+    search(totals, *matrix, largest);                                         \
   }
 SEARCH(argmin_each_row, search_rows, false)
 SEARCH(argmax_each_row, search_rows, true)

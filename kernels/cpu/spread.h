@@ -1,5 +1,7 @@
-/* The kernels of TL_FOLD_SPREAD. They read a matrix twice while it is in the cache, for its means
- * and then for the deviations from them, so a variance is accurate and yet one pass over memory. */
+/* The kernels of TL_FOLD_SPREAD, whose totals' means are each a tl_mean. They sum deviations from
+ * an anchor in float64. For float32 that is the first element, which loses at most a factor of the
+ * matrix's size from digits that are spare. For float64 it is the rounded mean, so the matrix is
+ * read twice while it is in the cache. */
 #ifndef TL_CPU_SPREAD_H
 #define TL_CPU_SPREAD_H
 
@@ -7,34 +9,84 @@
 #include "kernels/formulas/spread.h"
 
 enum { WIDE_LANES = VECTOR_BYTES / sizeof(double), STRIP = 4 * WIDE_LANES };
+enum { HAS_SPARE_DIGITS = sizeof(element) < sizeof(double) };
 
-ALWAYS_INLINE wide_totals squared_gaps(wide_totals values, wide_totals means) {
-  return (values - means) * (values - means);
+typedef struct {
+  wide_totals deviations, squares;
+} moments;
+
+ALWAYS_INLINE void take_deviations(moments *sums, wide_totals deviations) {
+  sums->deviations += deviations;
+  sums->squares += deviations * deviations;
 }
 
-ALWAYS_INLINE double spread_of_row(const element *row, size_t length, double mean) {
-  wide_totals means = mean - (wide_totals){0}, parts[4] = {0};
+typedef struct {
+  double anchors[STRIP], deviations[STRIP], squares[STRIP];
+} strip_moments;
+
+static void merge_moments(const tl_totals *totals, size_t first, size_t width,
+                          const strip_moments *added, double count) {
+  tl_mean *means = (tl_mean *)totals->means + first;
+  double *spreads = (double *)totals->values + first, before = (double)totals->count;
+  double shifts[STRIP], added_spreads[STRIP];
+  VECTORISED for (size_t i = 0; i < width; i++) {
+    shifts[i] = added->deviations[i] / count;
+    added_spreads[i] = tl_spread_of(added->deviations[i], added->squares[i], shifts[i]);
+  }
+  if (before == 0) {
+    VECTORISED for (size_t i = 0; i < width; i++) {
+      means[i].anchor = added->anchors[i];
+      means[i].shift = shifts[i];
+      spreads[i] = added_spreads[i];
+    }
+    return;
+  }
+  VECTORISED for (size_t i = 0; i < width; i++) {
+    tl_merge_spread(&means[i], &spreads[i], before, added->anchors[i], shifts[i], added_spreads[i],
+                    count);
+  }
+}
+
+ALWAYS_INLINE moments moments_of_row(const element *row, size_t length, element anchor,
+                                     size_t lead) {
+  wide_totals anchors = (double)anchor - (wide_totals){0};
+  moments parts[4] = {0};
   size_t i = 0;
   for (; i + STRIP <= length; i += STRIP) {
+    prefetch(row + i, lead, STRIP);
     UNROLLED for (int k = 0; k < 4; k++) {
-      parts[k] += squared_gaps(sum_read(row + i + k * WIDE_LANES), means);
+      take_deviations(&parts[k], sum_read(row + i + k * WIDE_LANES) - anchors);
     }
   }
   for (; i + WIDE_LANES <= length; i += WIDE_LANES)
-    parts[0] += squared_gaps(sum_read(row + i), means);
-  wide_totals last = squared_gaps(sum_read_first(row + i, length - i), means);
-  parts[1] += (wide_totals)load_first_bytes(&last, (length - i) * sizeof(double), (bytes){0});
-  return sum_across_lanes((parts[0] + parts[1]) + (parts[2] + parts[3]));
+    take_deviations(&parts[0], sum_read(row + i) - anchors);
+  if (i < length) {
+    vector last =
+        (vector)load_first_bytes(row + i, (length - i) * sizeof(element), (bytes)splat(anchor));
+    take_deviations(&parts[1], sum_read((const element *)&last) - anchors);
+  }
+  UNROLLED for (int k = 1; k < 4; k++) {
+    parts[0].deviations += parts[k].deviations;
+    parts[0].squares += parts[k].squares;
+  }
+  return parts[0];
 }
 
 static void spread_each_row(const tl_totals *totals, const tl_matrix *matrix) {
-  double *spreads = totals->values, length = (double)matrix->columns;
   const element *row = matrix->data;
-  for (size_t i = 0; i < matrix->rows; i++, row += matrix->stride) {
-    double mean = sum_of_row(0, row, matrix->columns) / length;
-    if (!totals->count) totals->means[i] = spreads[i] = 0;
-    tl_merge_spread(&totals->means[i], &spreads[i], (double)totals->count, mean,
-                    spread_of_row(row, matrix->columns, mean), length);
+  size_t length = matrix->columns, lead = lead_in(matrix);
+  for (size_t first = 0; first < matrix->rows; first += STRIP) {
+    size_t count = SMALLER(matrix->rows - first, STRIP);
+    strip_moments strip;
+    for (size_t i = 0; i < count; i++, row += matrix->stride) {
+      element anchor =
+          HAS_SPARE_DIGITS ? *row : (element)(sum_of_row(0, row, length, 0) / (double)length);
+      moments sums = moments_of_row(row, length, anchor, lead);
+      strip.anchors[i] = anchor;
+      strip.deviations[i] = sum_across_lanes(sums.deviations);
+      strip.squares[i] = sum_across_lanes(sums.squares);
+    }
+    merge_moments(totals, first, count, &strip, (double)length);
   }
 }
 
@@ -47,29 +99,25 @@ ALWAYS_INLINE wide_totals read_columns(const element *row, size_t width, int vec
 ALWAYS_INLINE void spread_of_strip(const tl_totals *totals, const tl_matrix *matrix, size_t first,
                                    size_t width) {
   const element *top = (const element *)matrix->data + first, *row = top;
-  double rows = (double)matrix->rows, count = (double)totals->count;
-  wide_totals means[4] = {0}, spreads[4] = {0};
-  for (size_t i = 0; i < matrix->rows; i++, row += matrix->stride) {
-    UNROLLED for (int k = 0; k < 4; k++) means[k] += read_columns(row, width, k);
+  size_t anchor_rows = HAS_SPARE_DIGITS ? 1 : matrix->rows;
+  wide_totals anchors[4] = {0};
+  moments sums[4] = {0};
+  for (size_t i = 0; i < anchor_rows; i++, row += matrix->stride) {
+    UNROLLED for (int k = 0; k < 4; k++) anchors[k] += read_columns(row, width, k);
   }
-  UNROLLED for (int k = 0; k < 4; k++) means[k] /= rows;
+  UNROLLED for (int k = 0; k < 4; k++) anchors[k] /= (double)anchor_rows;
   for (size_t i = 0; i < matrix->rows; i++, top += matrix->stride) {
     UNROLLED for (int k = 0; k < 4; k++) {
-      spreads[k] += squared_gaps(read_columns(top, width, k), means[k]);
+      take_deviations(&sums[k], read_columns(top, width, k) - anchors[k]);
     }
   }
-  double added_means[STRIP], added_spreads[STRIP];
-  double *all_means = totals->means + first, *all_spreads = (double *)totals->values + first;
-  if (!totals->count) {
-    copy_bytes(all_means, means, width * sizeof(double));
-    copy_bytes(all_spreads, spreads, width * sizeof(double));
-    return;
+  strip_moments strip;
+  UNROLLED for (int k = 0; k < 4; k++) {
+    store_bytes(strip.anchors + k * WIDE_LANES, (bytes)anchors[k]);
+    store_bytes(strip.deviations + k * WIDE_LANES, (bytes)sums[k].deviations);
+    store_bytes(strip.squares + k * WIDE_LANES, (bytes)sums[k].squares);
   }
-  memcpy(added_means, means, sizeof means);
-  memcpy(added_spreads, spreads, sizeof spreads);
-  VECTORISED for (size_t i = 0; i < width; i++) {
-    tl_merge_spread(&all_means[i], &all_spreads[i], count, added_means[i], added_spreads[i], rows);
-  }
+  merge_moments(totals, first, width, &strip, (double)matrix->rows);
 }
 
 static void spread_each_column(const tl_totals *totals, const tl_matrix *matrix) {

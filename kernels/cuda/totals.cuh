@@ -48,27 +48,32 @@ template <> struct total_of<TL_FOLD_PROD> : wide_total<true> {};
 /* A thread sums deviations from its first element, which spares it a division for each. As that
  * element is among the numbers, closing loses at most a factor of their count in accuracy. */
 template <> struct total_of<TL_FOLD_SPREAD> {
-  double count, mean, spread, deviations;
+  double count, spread;
+  tl_mean mean; /* until it is closed, the shift is the sum of the deviations */
 
   __forceinline__ void start() { *this = {}; }
 
   __forceinline__ void take(result_type value, index_type) {
-    if (count++ == 0) mean = value;
-    deviations += value - mean;
-    spread += (value - mean) * (value - mean);
+    if (count++ == 0) mean.anchor = value;
+    mean.shift += value - mean.anchor;
+    spread += (value - mean.anchor) * (value - mean.anchor);
   }
 
   __forceinline__ void close() {
     if (count == 0) return;
-    double shift = deviations / count;
-    mean += shift;
-    if (isfinite(spread) || !isfinite(shift)) spread -= shift * deviations;
+    double deviations = mean.shift;
+    mean.shift /= count;
+    spread = tl_spread_of(deviations, spread, mean.shift);
   }
 
   __forceinline__ void merge(const total_of &other) {
-    if (other.count == 0) return;
-    tl_merge_spread(&mean, &spread, count, other.mean, other.spread, other.count);
-    count += other.count;
+    if (count == 0) {
+      *this = other;
+    } else if (other.count != 0) {
+      tl_merge_spread(&mean, &spread, count, other.mean.anchor, other.mean.shift, other.spread,
+                      other.count);
+      count += other.count;
+    }
   }
 
   __forceinline__ double value(double divisor) const { return spread / divisor; }

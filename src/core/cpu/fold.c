@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { BATCH = 128 }; /* totals that are worth a call to store */
+enum { MOST_WORDS = sizeof(tl_mean) / sizeof(int64_t) };
 
 /* Where totals come from, and where they end. */
 typedef struct {
@@ -28,13 +29,14 @@ static reduction reduction_of(tl_fold fold, double divisor, tl_dtype dtype,
 
 static bool finds_positions(const reduction *r) { return r->fold >= TL_FOLD_ARGMIN; }
 
-static bool has_second_array(const reduction *r) {
-  return finds_positions(r) || r->fold == TL_FOLD_SPREAD;
+/* How many words of the totals' second array each takes. */
+static int second_words(const reduction *r) {
+  return r->fold == TL_FOLD_SPREAD ? MOST_WORDS : finds_positions(r);
 }
 
 static tl_totals totals_from(const reduction *r, tl_totals totals, int64_t index) {
   totals.values = (char *)totals.values + index * tl_width(r->total_dtype);
-  totals.positions += index;
+  totals.positions += index * second_words(r);
   return totals;
 }
 
@@ -151,8 +153,7 @@ static void fold_unit(const fold_job *job, tl_worker *worker, tl_tile *tile, int
   if (plan->segments == 1) return;
   tl_totals part = totals_from(r, job->parts, segment * r->output->size + first);
   memcpy(part.values, totals.values, (size_t)(count * tl_width(r->total_dtype)));
-  if (has_second_array(r))
-    memcpy(part.positions, totals.positions, (size_t)count * sizeof(int64_t));
+  memcpy(part.positions, totals.positions, (size_t)(count * second_words(r)) * sizeof(int64_t));
 }
 
 static void fold_units(const fold_job *job, tl_worker *worker, const tl_turn *turn,
@@ -193,16 +194,17 @@ static int64_t count_before(const fold_job *job, int64_t segment) {
   return corner_index(loop, &tile, job->plan.reduced);
 }
 
-static void merge_spreads(const fold_job *job, tl_totals totals, int64_t count) {
-  double *spreads = totals.values;
-  for (int64_t i = 0; i < count; i++) totals.means[i] = spreads[i] = 0;
-  for (int64_t segment = 0; segment < job->plan.segments; segment++) {
-    tl_totals part = totals_from(&job->reduction, job->parts, segment * count);
+/* Merges the later segments into the first. */
+static tl_totals merge_spreads(const fold_job *job, int64_t count) {
+  double *spreads = job->parts.values;
+  tl_mean *means = (tl_mean *)job->parts.means;
+  for (int64_t segment = 1; segment < job->plan.segments; segment++) {
     int64_t before = count_before(job, segment), added = count_before(job, segment + 1) - before;
-    for (int64_t i = 0; i < count; i++)
-      tl_merge_spread(&totals.means[i], &spreads[i], (double)before, part.means[i],
-                      ((const double *)part.values)[i], (double)added);
+    for (int64_t i = 0, part = segment * count; i < count; i++, part++)
+      tl_merge_spread(&means[i], &spreads[i], (double)before, means[part].anchor, means[part].shift,
+                      spreads[part], (double)added);
   }
+  return job->parts;
 }
 
 /* An arg fold over the segments finds the winning segment, which knows the position. */
@@ -212,7 +214,7 @@ static void fold_segments(const fold_job *job) {
   tl_totals totals = totals_from(r, job->parts, job->plan.segments * count);
   tl_matrix parts = {job->parts.values, (size_t)job->plan.segments, (size_t)count, count};
   if (r->fold == TL_FOLD_SPREAD)
-    merge_spreads(job, totals, count);
+    totals = merge_spreads(job, count);
   else
     tl_cpu->dtypes[r->total_dtype]->fold[r->fold].each_column(&totals, &parts);
   for (int64_t i = 0; i < count && finds_positions(r); i++) {
@@ -236,8 +238,9 @@ tl_status tl_cpu_fold(const tl_program *program, tl_loop *loop, const tl_folding
   int threads = tl_threads_for(tl_nanoseconds(&job.schedule));
   size_t parts = job.plan.segments > 1 ? (size_t)((job.plan.segments + 1) * output->size) : 0;
   job.buffer_bytes = (size_t)tl_round_up(job.schedule.tiling.size + BATCH, 8) * sizeof(int64_t);
-  job.scratch_bytes = job.schedule.scratch_bytes + 3 * job.buffer_bytes;
-  job.scratch = tl_scratch((size_t)threads * job.scratch_bytes + 2 * parts * sizeof(int64_t));
+  job.scratch_bytes = job.schedule.scratch_bytes + (2 + MOST_WORDS) * job.buffer_bytes;
+  size_t shared_bytes = (1 + MOST_WORDS) * parts * sizeof(int64_t);
+  job.scratch = tl_scratch((size_t)threads * job.scratch_bytes + shared_bytes);
   if (!job.scratch) return TL_NO_MEMORY;
   int64_t *shared = (int64_t *)(job.scratch + (size_t)threads * job.scratch_bytes);
   job.parts = (tl_totals){shared, {shared + parts}, 0};
@@ -251,8 +254,8 @@ void tl_cpu_fold_run(tl_fold fold, double divisor, const tl_tensor *source,
                      const tl_tensor *output) {
   reduction r = reduction_of(fold, divisor, source->dtype, output);
   tl_element value;
-  int64_t position;
-  tl_totals total = {&value, {&position}, 0};
+  int64_t second[MOST_WORDS];
+  tl_totals total = {&value, {second}, 0};
   r.folder->each_row(&total, &(tl_matrix){tl_element_at(source, 0), 1, (size_t)source->size, 0});
   store_totals(&r, total, 0, 1);
 }
