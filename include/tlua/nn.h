@@ -1,4 +1,4 @@
-/* Convolution and pooling of images, with their gradients.
+/* Convolution and pooling of images, and layer normalisation, with their gradients.
  *
  * Images have the axes {batch, channels, height, width}, and each pair of numbers is for the height
  * and then the width. Results are row-major, and the number of threads changes no bit of them. */
@@ -50,6 +50,23 @@ tl_status tl_max_pool2d_positions(const tl_tensor *images, const tl_pool2d_optio
 /* Given the gradient of tl_max_pool2d's result, gives that of the images. */
 tl_status tl_max_pool2d_gradient(const tl_tensor *images, const tl_tensor *gradient,
                                  const tl_pool2d_options *options, tl_tensor **result);
+
+/* ---- Layer normalisation ----
+ * These are for the CPU alone. Results have the input's dtype, or float64 if that is no float. */
+
+typedef struct {
+  const tl_tensor *weight, *bias; /* each shaped like the input's last axes, or NULL */
+  double eps;                     /* added to the variance */
+} tl_layer_norm_options;
+
+/* Gives mean 0 and variance 1 to the axes that the weight or bias spans, or else to the last. Then
+ * multiplies by the one and adds the other. */
+tl_status tl_layer_norm(const tl_tensor *input, const tl_layer_norm_options *options,
+                        tl_tensor **result);
+/* Given the gradient of tl_layer_norm's result, gives the others. The last two may be NULL. */
+tl_status tl_layer_norm_gradients(const tl_tensor *input, const tl_tensor *gradient,
+                                  const tl_layer_norm_options *options, tl_tensor **of_input,
+                                  tl_tensor **of_weight, tl_tensor **of_bias);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* Convolution and pooling from C: what the Lua module hides, or refuses before it gets here. */
+/* The layers from C: what the Lua module hides, or refuses before it gets here. */
 #include "support.h"
 
 static tl_tensor *reshaped_ramp(tl_shape shape) {
@@ -49,11 +49,33 @@ static void wrong_options_are_refused(void **state) {
   tl_release(images);
 }
 
+static void layer_norm_checks_its_parameters(void **state) {
+  (void)state;
+  tl_tensor *input = ramp(2), *longer = ramp(3), *result, *of_bias;
+  assert_ok(tl_layer_norm(input, &(tl_layer_norm_options){NULL, input, 0}, &result));
+  assert_holds(result, -1, 2);
+  tl_release(result);
+  assert_ok(
+      tl_layer_norm_gradients(input, input, &(tl_layer_norm_options){0}, &result, NULL, &of_bias));
+  assert_holds(of_bias, 0, 1);
+  tl_release(of_bias);
+  tl_release(result);
+  assert_int_equal(tl_layer_norm(input, &(tl_layer_norm_options){longer, NULL, 0}, &result),
+                   TL_INVALID);
+  assert_non_null(strstr(tl_last_error(), "the weight must have the shape {2}, got {3}"));
+  assert_int_equal(
+      tl_layer_norm_gradients(input, longer, &(tl_layer_norm_options){0}, &result, NULL, NULL),
+      TL_INVALID);
+  tl_release(longer);
+  tl_release(input);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(the_image_gradient_is_a_transposed_convolution),
       TEST(positions_count_from_0_in_each_channel),
       TEST(wrong_options_are_refused),
+      TEST(layer_norm_checks_its_parameters),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,11 +20,15 @@ static tl_pool2d_options pool_options(tlua_call *call) {
   return (tl_pool2d_options){{at[0], at[1]}, {at[2], at[3]}, {at[4], at[5]}};
 }
 
+static const tl_tensor *optional_tensor(tlua_call *call, int position) {
+  return tlua_given(call, position) ? tlua_tensor(call, position) : NULL;
+}
+
 /* (images, weight, options, bias) */
 static tl_status conv2d(tlua_call *call) {
   tl_conv2d_options options = conv_options(call);
   tl_tensor **result = tlua_push_result(call);
-  const tl_tensor *bias = tlua_given(call, 4) ? tlua_tensor(call, 4) : NULL;
+  const tl_tensor *bias = optional_tensor(call, 4);
   return tlua_note_result(
       call, tl_conv2d(tlua_tensor(call, 1), tlua_tensor(call, 2), bias, &options, result));
 }
@@ -69,6 +73,29 @@ static tl_status pool_gradient(tlua_call *call) {
       call, tl_max_pool2d_gradient(tlua_tensor(call, 1), tlua_tensor(call, 3), &options, result));
 }
 
+/* These take (input, eps, weight, bias), and the second a gradient too. */
+static tl_layer_norm_options norm_options(tlua_call *call) {
+  return (tl_layer_norm_options){optional_tensor(call, 3), optional_tensor(call, 4),
+                                 tlua_real(call, tlua_given(call, 2), "eps")};
+}
+
+static tl_status layer_norm(tlua_call *call) {
+  tl_tensor **result = tlua_push_result(call);
+  tl_layer_norm_options options = norm_options(call);
+  return tlua_note_result(call, tl_layer_norm(tlua_tensor(call, 1), &options, result));
+}
+
+/* Gives a gradient for each parameter that there is, and then the input's. */
+static tl_status layer_norm_gradients(tlua_call *call) {
+  tl_tensor **of_weight = tlua_given(call, 3) ? tlua_push_result(call) : NULL;
+  tl_tensor **of_bias = tlua_given(call, 4) ? tlua_push_result(call) : NULL;
+  tl_tensor **of_input = tlua_push_result(call);
+  call->results = 1 + !!of_weight + !!of_bias;
+  tl_layer_norm_options options = norm_options(call);
+  return tlua_note_result(call, tl_layer_norm_gradients(tlua_tensor(call, 1), tlua_tensor(call, 5),
+                                                        &options, of_input, of_weight, of_bias));
+}
+
 const tlua_function tlua_nn_functions[] = {
     {"conv2d", conv2d, TLUA_PLAIN, 4, NULL},
     {"conv2d_image_gradient", image_gradient, TLUA_PLAIN, 4, NULL},
@@ -76,5 +103,7 @@ const tlua_function tlua_nn_functions[] = {
     {"max_pool2d", max_pool2d, TLUA_PLAIN, 2, NULL},
     {"max_pool2d_offsets", pool_positions, TLUA_PLAIN, 2, NULL}, /* counted from 0 */
     {"max_pool2d_gradient", pool_gradient, TLUA_PLAIN, 3, NULL},
+    {"layer_norm", layer_norm, TLUA_PLAIN, 4, NULL},
+    {"layer_norm_gradients", layer_norm_gradients, TLUA_PLAIN, 5, NULL},
     {0},
 };

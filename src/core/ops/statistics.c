@@ -1,7 +1,10 @@
 /* Reductions that are recipes of ops and plain reductions. Their elementwise steps are deferred, so
- * on a large tensor each reduction is one pass and nothing of its size is stored. */
-#include "ops/recipe.h"
+ * on a large tensor each reduction is one pass and nothing of its size is stored. The CPU has
+ * kernels for a softmax along rows. */
+#include "ops/checks.h"
 #include "ops/reduce.h"
+#include "ops/rows.h"
+#include "tensor/geometry.h"
 
 #include <math.h>
 
@@ -110,8 +113,40 @@ static tl_operand below_peaks(tl_recipe *r, const tl_tensor *tensor, tl_axes axe
   return tl_step2(r, TL_OP_sub, values, peaks(r, values, axes));
 }
 
+/* A longer row leaves the cache between passes anyway, and is worth sharing among threads. Very
+ * short ones are quicker across, many to a vector. */
+enum { LONGEST_ROW = 1 << 17, SHORTEST_ROW = 8, FEW_ELEMENTS = 1024 };
+
+/* Whether the axes make rows for the CPU's kernels, in a result laid out like the tensor. */
+static bool makes_rows(const tl_tensor *tensor, tl_axes axes, tl_layout *layout) {
+  if (tl_device_of(tensor) != TL_CPU || !tensor->size || tl_check_axes(tensor, &axes)) return false;
+  int64_t length = tl_reduced_count(tensor, axes);
+  if (length > LONGEST_ROW || (length < SHORTEST_ROW && tensor->size > FEW_ELEMENTS)) return false;
+  if (tl_dense_layout_like(tensor, layout)) return false;
+  for (int axis = 0; axis < tensor->ndim; axis++)
+    if (!(axes >> axis & 1) && tensor->lengths[axis] > 1 && layout->strides[axis] < length)
+      return false;
+  return true;
+}
+
+static tl_status by_rows(tl_row_kernel kernel, const tl_tensor *tensor, tl_axes axes,
+                         const tl_layout *layout, tl_tensor **result) {
+  tl_recipe recipe = {0}, *r = &recipe;
+  tl_dtype dtype = tl_working_dtype(tl_float_dtype(tensor->dtype));
+  int64_t length = tl_reduced_count(tensor, axes);
+  tl_rows rows = {.count = (size_t)(tensor->size / length), .length = (size_t)length};
+  tl_operand out = tl_rows_step(r, tensor, layout, dtype, &rows.in);
+  if (r->status) return tl_discard(r);
+  rows.out = tl_element_at(out.tensor, 0);
+  r->status = tl_cpu_normalise(kernel, dtype, &rows);
+  return finish_like(r, out, tensor, result);
+}
+
 /* The exponentials are stored and divided in place, which is cheaper than computing them twice. */
 tl_status tl_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) {
+  tl_layout layout;
+  if (makes_rows(tensor, axes, &layout))
+    return by_rows(TL_ROWS_SOFTMAX, tensor, axes, &layout, result);
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand powers = tl_step1(r, TL_OP_exp, below_peaks(r, tensor, axes));
   if (!r->status) r->status = tl_eval(powers.tensor);
@@ -122,6 +157,9 @@ tl_status tl_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) 
 }
 
 tl_status tl_log_softmax(const tl_tensor *tensor, tl_axes axes, tl_tensor **result) {
+  tl_layout layout;
+  if (makes_rows(tensor, axes, &layout))
+    return by_rows(TL_ROWS_LOG_SOFTMAX, tensor, axes, &layout, result);
   tl_recipe recipe = {0}, *r = &recipe;
   tl_operand shifted = below_peaks(r, tensor, axes);
   return finish_like(r,

@@ -1,7 +1,9 @@
 -- Derivatives of whole layers. tl.grad could follow their steps, but one record in place of several
--- is quicker and keeps less memory. Each rule is made of ordinary ops, so it can be followed too.
+-- is quicker and keeps less memory. Given traced values a rule uses ordinary ops, so it can be
+-- followed too.
 
 local layers = require "lib.nn.layers"
+local native = require "lib.nn_native"
 local tl = require "tlua"
 local trace = require "lib.grad.trace"
 
@@ -24,18 +26,45 @@ function rules.linear(_, _, x, weight)
     function(g) return g end
 end
 
+--- The gradients of layer_norm's three arguments, from ordinary ops.
+---@param g any
+---@param options table
+---@param x any
+---@param weight any
+---@param bias any
+---@return any[]
+local function composed_gradients(g, options, x, weight, bias)
+  local over = layers.last_axes(weight or bias)
+  local normal, scale = layers.normalised(x, over, options)
+  local pull = g.dtype:find("float16") and g:astype("float32") or g
+  pull = weight and pull * weight or pull
+  return {(pull - pull:mean(over) - normal * (pull * normal):mean(over)) * scale, g * normal, g}
+end
+
+--- The same from one pass of a kernel, which no enclosing tl.grad could follow.
+---@param g any
+---@param options table
+---@param x any
+---@param weight any
+---@param bias any
+---@return any[]
+local function fused_gradients(g, options, x, weight, bias)
+  local found = {native.layer_norm_gradients(x, layers.eps(options), weight or nil, bias or nil, g)}
+  return {found[#found], found[1], found[#found - 1]}
+end
+
 function rules.layer_norm(_, options, x, weight, bias)
-  local over, normal, scale = layers.last_axes(weight or bias), nil, nil
-  local function normalise()
-    if not normal then normal, scale = layers.normalised(x, over, options) end
-    return normal
+  local given, gradients = nil, {}
+  local function pull_to(position)
+    return function(g)
+      if not rawequal(g, given) then
+        local find = layers.suit_kernel(x, weight, bias, g) and fused_gradients or composed_gradients
+        given, gradients = g, find(g, options, x, weight, bias)
+      end
+      return gradients[position]
+    end
   end
-  return nil, function(g)
-    normalise()
-    g = g.dtype:find("float16") and g:astype("float32") or g
-    g = weight and g * weight or g
-    return (g - g:mean(over) - normal * (g * normal):mean(over)) * scale
-  end, function(g) return g * normalise() end, function(g) return g end
+  return nil, pull_to(1), pull_to(2), pull_to(3)
 end
 
 function rules.cross_entropy(_, options, logits, labels)

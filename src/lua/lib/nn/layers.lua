@@ -1,7 +1,9 @@
--- The layers that are made of ordinary ops.
+-- The layers that are made of ordinary ops, though layer_norm has a kernel for the CPU too.
 
 local arguments = require "lib.nn.arguments"
+local native = require "lib.nn_native"
 local tl = require "tlua"
+local trace = require "lib.grad.trace"
 
 local refuse, text, values = arguments.refuse, arguments.text, arguments.values
 
@@ -42,16 +44,35 @@ function layers.last_axes(model)
   return over
 end
 
+---@param options table
+---@return number
+function layers.eps(options)
+  return options.eps == nil and 1e-5 or arguments.number(options.eps, "eps", 0, HUGE)
+end
+
+--- Whether the native layer norm takes these tensors. Only the first must be there.
+---@param x any
+---@param ... any
+---@return boolean
+function layers.suit_kernel(x, ...)
+  local dtype = x.dtype
+  if x.device ~= "cpu" or trace.records[x] or not trace.FLOATS[dtype] then return false end
+  for i = 1, select("#", ...) do
+    local t = select(i, ...)
+    if t and (t.dtype ~= dtype or t.device ~= "cpu" or trace.records[t]) then return false end
+  end
+  return true
+end
+
 --- x with mean 0 and variance 1, in 32 bits or more; and the scale that gave it that variance.
 ---@param x any
 ---@param over table
 ---@param options table
 ---@return any, any
 function layers.normalised(x, over, options)
-  local eps = options.eps == nil and 1e-5 or arguments.number(options.eps, "eps", 0, HUGE)
   if HALVES[x.dtype] then x = x:astype("float32") end
   local centred = x - x:mean(over)
-  local scale = (centred:square():mean(over) + eps):rsqrt()
+  local scale = (centred:square():mean(over) + layers.eps(options)):rsqrt()
   return centred * scale, scale
 end
 
@@ -72,6 +93,9 @@ function layers.layer_norm(options, x, weight, bias)
   end
   if weight and bias and (bias.ndim ~= #shape or not arguments.matches(bias.shape, shape, 0)) then
     arguments.expected("the bias", "shaped like the weight " .. text(shape), bias)
+  end
+  if layers.suit_kernel(x, weight, bias) then
+    return native.layer_norm(x, layers.eps(options), weight or nil, bias or nil)
   end
   local result = layers.normalised(x, layers.last_axes(model), options)
   if HALVES[x.dtype] then result = result:astype(x.dtype) end
