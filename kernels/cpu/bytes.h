@@ -27,6 +27,9 @@
 /* Sanitizers keep the registers' arrays in memory, and are slow to compile each unrolled access. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define UNROLLED
+#elif defined(__clang__)
+/* Given a count, Clang makes that many copies before inlining shows how short the loop is. */
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 64")
 #endif
