@@ -57,7 +57,7 @@ static tl_status sort(const tl_sorting *job) {
                     .entries = tl_round_up(job->rows * (int64_t)runs_of(job, span).pitch, 64),
                     .parameters = {start_of(job->source), start_of(job->values),
                                    start_of(job->positions), job->rows, job->length, job->origin,
-                                   job->coding}};
+                                   .coding = job->coding}};
   snprintf(plan.source, sizeof plan.source,
            "#define ELEMENT int%d_t\n#define KEY int%d_t\n#define GREATEST_KEY INT%d_MAX\n"
            "#define POSITION uint%d_t\n#include \"kernels/cuda/sort.cuh\"\n",

@@ -94,7 +94,7 @@ static tl_status draw(tl_source_kind kind, tl_generator *generator, const tl_sha
     return tl_invalid("needs a float dtype, not %s", tl_dtype_name(type.dtype));
   tl_dtype made_in = tl_working_dtype(type.dtype);
   int digits = digits_of(kind == TL_SOURCE_UNIFORM ? type.dtype : made_in);
-  tl_source source = {kind, .random = {generator->seed, generator->counter, digits}};
+  tl_source source = {kind, .random = {generator->seed, generator->counter, .digits = digits}};
   TL_TRY(make(&source, made_in, shape, type, result));
   generator->counter += (uint64_t)tl_divide_up((*result)->size, 16 / tl_width(made_in));
   return TL_OK;

@@ -60,8 +60,8 @@ static void find_equals(const search *all, uint8_t *restrict found, void *keys, 
   rank_keys(all, 0, ranks, keys, count);
   for (int64_t i = 0; i < count; i++) {
     int64_t key = tl_signed_at(keys, i, width);
-    found[i] = (key == tl_signed_at(all->keys, tl_min(ranks[i], last), width)) &
-               tl_is_number(key, &coding);
+    bool is_equal = key == tl_signed_at(all->keys, tl_min(ranks[i], last), width);
+    found[i] = is_equal & tl_is_number(key, &coding);
   }
 }
 
