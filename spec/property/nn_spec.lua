@@ -91,7 +91,7 @@ local function pair(make) return {make(1), make(2)} end
 
 describe("conv2d and its gradients", function()
   it("agree with loops for any stride, padding, dilation and groups", function()
-    cases(120, function(name)
+    cases(device.is_gpu and 120 or 200, function(name)
       local size = pair(function() return pick {1, 1, 2, 3, 3, 5} end)
       local options = {
         stride = pair(function() return pick {1, 1, 1, 2, 2, 3} end),
@@ -107,13 +107,23 @@ describe("conv2d and its gradients", function()
         local least = math.max(1, (size[i] - 1) * options.dilation[i] + 1 - 2 * options.padding[i])
         return least + random(0, i == 2 and not device.is_gpu and pick {3, 18, 40} or 5)
       end)
-      check_conv2d(random(3), random(3), random(4), image, size, options, name)
+      local channels, outputs = random(3), random(4)
+      if chance(0.4) then channels, outputs = 1, 1 end
+      check_conv2d(random(3), channels, outputs, image, size, options, name)
     end)
+  end)
+
+  it("leave out an infinite pixel that a tap never meets #cpu", function()
+    local x = tl.ones(1, 1, 3, 3)
+    x[{1, 1, 3, 3}] = math.huge
+    local got = tl.grad(function(w) return nn.conv2d(x, w):sum() end)(tl.ones(1, 1, 2, 2))
+    assert.same({4, 4, 4, math.huge}, flat(got))
   end)
 
   -- batch, channels, outputs, image, size, padding, stride
   local CUT = {
     ["several stacks of images"] = {11, 1, 2, {14, 14}, {3, 3}, {1, 1}, 1},
+    ["parts of a depthwise batch"] = {9, 1, 1, {30, 35}, {3, 3}, {1, 1}, 1},
     ["bands of rows"] = {2, 4, 2, {37, 19}, {3, 3}, {1, 1}, 1},
     ["bands within a row"] = {1, 1, 2, {3, 2300}, {2, 3}, {1, 1}, 2},
     ["chunks of channels"] = {2, 41, 9, {4, 5}, {3, 3}, {1, 1}, 1},

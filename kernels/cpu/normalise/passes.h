@@ -101,12 +101,6 @@ ALWAYS_INLINE vector compute(pass kind, const tl_rows *rows, const findings *fou
   return values;
 }
 
-ALWAYS_INLINE vector first_lanes(vector values, size_t count) {
-  mask lanes = {0};
-  UNROLLED for (int lane = 0; lane < LANES; lane++) lanes[lane] = lane;
-  return (vector)((mask)values & (lanes < (signed_element)count));
-}
-
 ALWAYS_INLINE wide_totals widened(vector values) {
 #if ELEMENT_BITS == 64
   return values;
@@ -133,7 +127,7 @@ ALWAYS_INLINE double sum_along(pass kind, const tl_rows *rows, const findings *f
   }
   for (; i < length; i += LANES) {
     piece at = {row, i, SMALLER(length - i, LANES)};
-    total += widened(first_lanes(compute(kind, rows, found, at), at.count));
+    total += widened((vector)((mask)compute(kind, rows, found, at) & first_lanes(at.count)));
   }
   return sum_across_lanes(total);
 }

@@ -36,6 +36,15 @@ typedef struct {
   size_t rows, width; /* of windows, and of pixels */
 } tl_squares;
 
+/* One filter over one padded plane, which may be read for a vector past its end. */
+typedef struct {
+  const void *pixels, *bias; /* the bias may be NULL */
+  void *weights, *outputs;
+  const ptrdiff_t *offsets; /* of each tap's pixel in a window */
+  size_t taps, rows, columns;
+  size_t pitch; /* between the pixels of two rows of windows */
+} tl_stencil;
+
 typedef struct {
   tl_box_kernel *gather;  /* copies the pixels to the patches */
   tl_box_kernel *scatter; /* adds the patches to the pixels */
@@ -49,6 +58,10 @@ typedef struct {
   /* Writes the maxima to the outputs. With `shares`, which are laid out as the pixels, it awards
    * the outputs instead. */
   void (*pool_squares)(const tl_squares *squares);
+  void (*filter)(const tl_stencil *stencil);
+  /* Adds products of pixels and outputs to the weights, which are an aligned vector for each tap.
+   */
+  void (*correlate)(const tl_stencil *stencil);
 } tl_window_kernels;
 
 #endif

@@ -21,6 +21,13 @@ ALWAYS_INLINE void add_lanes(element *to, vector added, size_t count) {
   store_lanes(to, load_lanes(to, count) + added, count);
 }
 
+/* The count is at most LANES. */
+ALWAYS_INLINE mask first_lanes(size_t count) {
+  mask lanes = {0};
+  UNROLLED for (int lane = 0; lane < LANES; lane++) lanes[lane] = lane;
+  return lanes < (signed_element)count;
+}
+
 /* Of the lanes of two vectors, the even ones or the odd. */
 ALWAYS_INLINE vector alternate_lanes(vector low, vector high, int first) {
   mask order;

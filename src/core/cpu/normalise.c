@@ -11,7 +11,7 @@
 TL_FAMILY_TABLE(tl_row_kernels, tl_float32_rows)
 TL_FAMILY_TABLE(tl_row_kernels, tl_float64_rows)
 
-enum { BLOCK_BYTES = 4096, ROW_NANOSECONDS = 6, BYTES_IN_NANOSECOND = 20 };
+enum { BLOCK_BYTES = 6144, ROW_NANOSECONDS = 6, BYTES_IN_NANOSECOND = 20 };
 
 typedef struct {
   void (*kernel)(const tl_rows *rows);

@@ -1,6 +1,8 @@
 /* A source that is pending, strided or of another dtype takes no memory besides the result's. */
 #include "ops/rows.h"
 #include "expr/evaluate.h"
+#include "expr/node.h"
+#include "ops/matmul.h"
 
 static bool lies_as(const tl_tensor *tensor, const tl_layout *layout) {
   for (int axis = 0; axis < tensor->ndim; axis++)
@@ -9,8 +11,16 @@ static bool lies_as(const tl_tensor *tensor, const tl_layout *layout) {
   return true;
 }
 
+static bool is_pending_copy(const tl_tensor *tensor, tl_dtype dtype) {
+  const tl_node *node = tl_node_of(tensor);
+  if (!node || tl_is_revoked(tensor) || node->call.op || tensor->dtype != dtype) return false;
+  const tl_tensor *original = node->call.arguments[0].tensor;
+  return original && original->dtype == dtype;
+}
+
 tl_operand tl_rows_step(tl_recipe *r, const tl_tensor *source, const tl_layout *layout,
                         tl_dtype dtype, const char **values) {
+  if (!r->status && is_pending_copy(source, dtype)) source = tl_factor_step(r, source, dtype);
   if (r->status) return tl_of(NULL);
   bool is_ready = source->dtype == dtype && !tl_is_pending(source) && lies_as(source, layout);
   tl_call copy = tl_copy_call(source, dtype);

@@ -4,6 +4,7 @@
 #include "base/local.h"
 #include "base/numbers.h"
 #include "cpu/isa.h"
+#include "cpu/nn/depthwise.h"
 #include "cpu/nn/patches.h"
 #include "kernels/cpu/products/products.h"
 
@@ -118,6 +119,7 @@ static void convolve_band(const void *context, int64_t item, tl_bench *bench) {
 }
 
 tl_status tl_cpu_conv2d(const tl_sliding *s, tl_layer layer) {
+  if (tl_is_depthwise(s)) return tl_depthwise_conv2d(s, layer);
   job plan = plan_job(s, layer);
   int64_t bands = tl_band_count(&plan.cuts) * s->groups;
   cut_outputs(&plan, tl_window_threads(s) / bands);
@@ -188,6 +190,7 @@ static void spread_stack(const void *context, int64_t item, tl_bench *bench) {
 }
 
 tl_status tl_cpu_conv2d_image_gradient(const tl_sliding *s, tl_layer layer) {
+  if (tl_spreads_depthwise(s)) return tl_depthwise_image_gradient(s, layer);
   job plan = plan_job(s, layer);
   int64_t stacks = plan.cuts.stacks * s->groups;
   if (tl_has_whole_channels(&plan.cuts)) cut_spans(&plan, stacks);
@@ -248,6 +251,7 @@ static void sum_part(const void *context, int64_t item, tl_bench *bench) {
 }
 
 tl_status tl_cpu_conv2d_weight_gradient(const tl_sliding *s, tl_layer layer) {
+  if (tl_is_depthwise(s)) return tl_depthwise_weight_gradient(s, layer);
   job plan = plan_job(s, layer);
   plan.parts = tl_weight_gradient_parts(s);
   int64_t blocks = plan.parts * s->groups * plan.blocks;

@@ -11,6 +11,14 @@ typedef struct {
   int64_t stride, padding, dilation;
 } tl_sweep;
 
+static inline int64_t tl_span_along(const tl_sweep *sweep) {
+  return (sweep->taps - 1) * sweep->dilation + 1;
+}
+
+static inline int64_t tl_padded_length(const tl_sweep *sweep) {
+  return sweep->pixels + 2 * sweep->padding;
+}
+
 typedef struct {
   int64_t images, groups;
   int64_t channels, outputs; /* of each group */

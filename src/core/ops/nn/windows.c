@@ -17,12 +17,9 @@ static tl_status check_pair(const char *what, int64_t down, int64_t across, int6
                     least, INT32_MAX, down, across);
 }
 
-static int64_t span_of(const tl_sweep *sweep) { return (sweep->taps - 1) * sweep->dilation + 1; }
-static int64_t padded_length(const tl_sweep *sweep) { return sweep->pixels + 2 * sweep->padding; }
-
 /* A step that is never taken becomes 1, so that every step lies inside the padded image. */
 static void count_along(tl_sweep *sweep) {
-  sweep->windows = (padded_length(sweep) - span_of(sweep)) / sweep->stride + 1;
+  sweep->windows = (tl_padded_length(sweep) - tl_span_along(sweep)) / sweep->stride + 1;
   if (sweep->windows == 1) sweep->stride = 1;
   if (sweep->taps == 1) sweep->dilation = 1;
 }
@@ -32,8 +29,8 @@ tl_status tl_count_windows(tl_sliding *s) {
   TL_TRY(check_pair("stride", s->down.stride, s->across.stride, 1));
   TL_TRY(check_pair("padding", s->down.padding, s->across.padding, 0));
   TL_TRY(check_pair("dilation", s->down.dilation, s->across.dilation, 1));
-  int64_t size, padded[] = {padded_length(&s->down), padded_length(&s->across)};
-  int64_t span[] = {span_of(&s->down), span_of(&s->across)};
+  int64_t size, padded[] = {tl_padded_length(&s->down), tl_padded_length(&s->across)};
+  int64_t span[] = {tl_span_along(&s->down), tl_span_along(&s->across)};
   TL_TRY(tl_check_lengths(padded, 2, &size));
   if (span[0] > padded[0] || span[1] > padded[1])
     return tl_invalid("a window that spans %s does not fit in images of %s%s",

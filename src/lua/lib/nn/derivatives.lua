@@ -70,8 +70,10 @@ end
 function rules.cross_entropy(_, options, logits, labels)
   return nil, function(g)
     local shares = logits:softmax()
-    local each = tl.range(logits.shape[logits.ndim], {device = labels.device})
-    local is_label = labels:astype("int64"):expand_dims(-1):eq(each)
+    local classes = logits.shape[logits.ndim]
+    local whole = classes <= 0x7fffffff and "int32" or "int64"
+    local each = tl.range(classes, {dtype = whole, device = labels.device})
+    local is_label = labels:astype(whole):expand_dims(-1):eq(each)
     if options.reduction == "none" then g = g:expand_dims(-1) end
     if (options.reduction or "mean") == "mean" then g = g * (1 / labels.size) end
     return tl.where(is_label, shares - 1, shares) * g
