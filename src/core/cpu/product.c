@@ -26,6 +26,7 @@ enum {
   STREAMED_ROWS = 64,      /* nor is one that so few rows use: it streams by in shallow bands */
   STREAMED_COLUMNS = 4096,
   STREAMED_DEPTH = 32,
+  TALL_ROWS = 192,
   BLOCK_ROWS = 384,
   BLOCK_COLUMNS = 256,
   PACKED_DEPTH = 256,
@@ -188,14 +189,18 @@ static bool is_shared_evenly(job *plan, int threads) {
   return blocks % threads == 0 || blocks >= 6 * threads;
 }
 
-/* Makes the blocks smaller, if it can. Narrower ones pack no more than wide ones do. */
+/* Makes the blocks smaller, if it can. Threads that share out rows do so as elementwise ops do, and
+ * keep to their own caches; but short blocks pack b more often than narrow ones. */
 static bool refine(job *plan) {
   const tl_product *p = &plan->product;
   int64_t rows = plan->block_rows, columns = plan->block_columns;
   int64_t unit = plan->method == BY_DOTS ? TL_DOT_TILE : plan->kernels->panel;
   if (plan->method == BY_BLAS) return false;
-  if (plan->method != IN_PLACE || rows <= STREAMED_ROWS)
-    plan->block_columns = tl_round_up(tl_divide_up(p->columns, plan->column_blocks + 1), unit);
+  int64_t count = plan->column_blocks + 1,
+          narrower = tl_round_up(tl_divide_up(p->columns, count), unit);
+  bool is_even = rows <= 2 * ROW_UNIT || narrower * count <= p->columns + p->columns / 6;
+  if (is_even && rows <= (plan->method == PACKED ? TALL_ROWS : STREAMED_ROWS))
+    plan->block_columns = narrower;
   if (plan->block_columns == columns)
     plan->block_rows = tl_round_up(tl_divide_up(p->rows, plan->row_blocks + 1), ROW_UNIT);
   return plan->block_rows < rows || plan->block_columns < columns;

@@ -6,8 +6,8 @@
 #include "ops/transfer.h"
 #include "tensor/geometry.h"
 
-/* A long sum for a small result is done in parts, which are accurate and can be shared out. */
 enum { PART_DEPTH = 4096, MOST_PARTS = 256, SMALL_RESULT = 128 * 128 };
+enum { HALVES_DEPTH = 128, HALVES_BYTES = 256 << 10 };
 
 tl_status tl_product_dtype(const tl_tensor *a, const tl_tensor *b, tl_dtype *dtype) {
   tl_operand second = tl_of(b);
@@ -180,19 +180,32 @@ static tl_status multiply_parts(const tl_tensor *a, const tl_tensor *b, const tl
   return rest.depth ? run(&rest) : TL_OK;
 }
 
+/* A long sum for a small result is done in many parts, which are accurate and can be shared out. A
+ * b that outweighs the rest is done in halves, so that threads share it out as elementwise ops do,
+ * and do not fetch it from each other's caches. */
+static int64_t count_parts(const tl_tensor *a, const tl_tensor *b) {
+  if (a->ndim > 2 || b->ndim > 2 || tl_is_half(a->dtype)) return 1;
+  int64_t depth = depth_of(a);
+  if (depth < HALVES_DEPTH) return 1;
+  int64_t rows = a->size / depth, columns = b->size / depth;
+  if (depth >= 2 * PART_DEPTH && (double)rows * (double)columns <= SMALL_RESULT)
+    return tl_min(depth / PART_DEPTH, MOST_PARTS);
+  bool halves = !b->storage->block && b->ndim == 2 && tl_strides_of(b)[1] == 1 &&
+                tl_bytes_of(b) >= HALVES_BYTES && columns >= rows && depth >= 3 * rows;
+  return halves ? 2 : 1;
+}
+
+/* The sum of two parts is left pending, to fuse with what follows. */
 static tl_operand by_parts(tl_recipe *r, const tl_tensor *a, const tl_tensor *b,
                            const tl_layout *layout) {
-  tl_shape shape = {layout->ndim + 1, {tl_min(depth_of(a) / PART_DEPTH, MOST_PARTS)}};
+  tl_shape shape = {layout->ndim + 1, {count_parts(a, b)}};
   for (int axis = 0; axis < layout->ndim; axis++) shape.lengths[axis + 1] = layout->lengths[axis];
   tl_operand parts = tl_keep(r, tl_empty(&shape, tl_type_beside(a, a->dtype), tl_next(r)));
   if (!r->status) r->status = multiply_parts(a, b, parts.tensor);
-  return tl_reduce_step(r, TL_SUM, parts, (tl_over){1, false});
-}
-
-static bool suits_parts(const tl_tensor *a, const tl_tensor *b) {
-  int64_t depth = depth_of(a);
-  return depth >= 2 * PART_DEPTH && a->ndim <= 2 && b->ndim <= 2 && !tl_is_half(a->dtype) &&
-         (double)(a->size / depth) * (double)(b->size / depth) <= SMALL_RESULT;
+  if (r->status || shape.lengths[0] > 2)
+    return tl_reduce_step(r, TL_SUM, parts, (tl_over){1, false});
+  tl_operand first = tl_keep(r, tl_select(parts.tensor, 0, 0, tl_next(r)));
+  return tl_step2(r, TL_OP_add, first, tl_keep(r, tl_select(parts.tensor, 0, 1, tl_next(r))));
 }
 
 /* A GPU multiplies floats so much faster on cuBLAS that it pays to copy a view with no dense axis.
@@ -215,7 +228,7 @@ __attribute__((noinline)) static tl_status matmul_in_steps(const tl_tensor *a, c
   a = factor_for_matmul(r, a, dtype);
   b = factor_for_matmul(r, b, dtype);
   if (r->status) return tl_discard(r);
-  if (suits_parts(a, b))
+  if (count_parts(a, b) > 1)
     return tl_finish(r, tl_cast_step(r, by_parts(r, a, b, layout), dtype), result);
   tl_operand out = tl_keep(r, tl_tensor_new(layout, tl_type_beside(a, a->dtype), tl_next(r)));
   if (!r->status) r->status = multiply(a, b, out.tensor);
@@ -238,7 +251,7 @@ tl_status tl_matmul_packed(const tl_tensor *a, const tl_tensor *b, tl_room room,
   if (a->size == 0 || b->size == 0)
     return tl_full(&shape, tl_integer(0), tl_type_beside(a, dtype), result);
   TL_TRY(tl_dense_layout(shape.lengths, shape.ndim, NULL, &layout));
-  if (!is_ready(a, dtype) || !is_ready(b, dtype) || suits_parts(a, b))
+  if (!is_ready(a, dtype) || !is_ready(b, dtype) || count_parts(a, b) > 1)
     return matmul_in_steps(a, b, &layout, dtype, result);
   TL_TRY(tl_tensor_in(room, layout.lengths, layout.strides, layout.ndim, dtype, &made));
   return tl_hand_over(multiply(a, b, made), made, result);
