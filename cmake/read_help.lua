@@ -3,14 +3,14 @@
 local help = {}
 
 --- The groups of the overview, in its order, and the notes that follow them.
----@return {title: string, names: string[]}[] groups, string notes
+---@return {title: string, names: string[], module: string?}[] groups, string notes
 function help.groups()
   local listing, notes = tl.help():match("^(.-)\n\n(.*)$")
   local groups = {}
   for title, listed in listing:gsub("\n +", " "):gmatch("(%S+)([^\n]*)") do
-    local names = {}
+    local names, module = {}, "tlua." .. title:lower()
     for name in listed:gmatch("%S+") do names[#names + 1] = name end
-    groups[#groups + 1] = {title = title, names = names}
+    groups[#groups + 1] = {title = title, names = names, module = package.preload[module] and module}
   end
   return groups, notes
 end

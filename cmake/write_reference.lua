@@ -14,8 +14,7 @@ end
 local groups, notes = help.groups()
 local contents, sections = {}, {}
 for _, group in ipairs(groups) do
-  local module = "tlua." .. group.title:lower()
-  local title = package.preload[module] and module or group.title
+  local title = group.module or group.title
   sections[#sections + 1] = "## " .. title
   for _, name in ipairs(group.names) do
     local signature, sentence, example = help.entry(name)

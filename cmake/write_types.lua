@@ -92,7 +92,8 @@ local parts = {HEAD}
 for event in ("add sub mul div idiv mod pow band bor bxor shl shr"):gmatch("%S+") do
   parts[#parts + 1] = ("---@operator %s(tlua.Values): tlua.Tensor"):format(event)
 end
-local properties = help.groups()[1]
+local groups = help.groups()
+local properties = groups[1]
 for _, name in ipairs(properties.names) do
   local result = help.entry(name):match("%-> (%w+)")
   parts[#parts + 1] = ("---@field %s %s"):format(name, RESULTS[result] or "any")
@@ -128,13 +129,12 @@ for _, name in ipairs(names_in {[""] = tl, ["cuda."] = tl.cuda, ["linalg."] = tl
 end
 write("tlua", parts, "tl")
 
-for module in pairs(package.preload) do
-  local variable = module:match("^tlua%.(.*)")
-  if variable then
-    local pieces = {("---@meta %s\n\nlocal %s = {}"):format(module, variable)}
-    for _, name in ipairs(names_in {[variable .. "."] = require(module)}) do
-      pieces[#pieces + 1] = "\n" .. definition(name, "")
-    end
-    write(module, pieces, variable)
+-- The modules are not loaded, as a build without a module's library cannot load it.
+for _, group in ipairs(groups) do
+  if group.module then
+    local variable = group.title:lower()
+    local pieces = {("---@meta %s\n\nlocal %s = {}"):format(group.module, variable)}
+    for _, name in ipairs(group.names) do pieces[#pieces + 1] = "\n" .. definition(name, "") end
+    write(group.module, pieces, variable)
   end
 end
