@@ -138,10 +138,13 @@ static int start_watchdog(lua_State *L) {
 static void a_flag_stops_loops_and_long_ops(void **state) {
   (void)state;
   static const char *const scripts[] = {
-      "watch() while true do end", "watch() tl.timeit(os.clock, {seconds = 1e9})",
+      "watch() while true do end",
+      "watch() tl.timeit(os.clock, {seconds = 1e9})",
       "watch() while true do pcall(function() while true do end end) end",
       "coroutine.wrap(function() watch() while true do end end)()",
-      "local t = tl.ones(3):broadcast_to(1 << 50, 3) watch() t:sum()"};
+      "local t = tl.ones(3):broadcast_to(1 << 50, 3) watch() t:sum()",
+      "local t = tl.ones(2):broadcast_to(1 << 50, 2) watch() t:convolve(t, {mode = 'valid'})",
+      "local t = tl.full({2000, 2000}, 1 / 0) watch() t:convolve(t, {mode = 'same'})"};
   lua_State *L = tl_lua_new(&(tl_lua_options){.untrusted = true, .interrupt_flag = &flag});
   pthread_t watchdog;
   lua_pushlightuserdata(L, &watchdog);

@@ -164,7 +164,7 @@ static tl_status broadcast_arrays(tlua_call *call) {
   bool is_list = call->count == 1 && lua_istable(L, 1);
   lua_Unsigned count = is_list ? lua_rawlen(L, 1) : (lua_Unsigned)call->count;
   if (count > TLUA_MANY) tlua_refuse(call, "takes at most %d tensors", TLUA_MANY);
-  luaL_checkstack(L, (int)count + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, (int)count + LUA_MINSTACK);
   for (int i = 1; is_list && i <= (int)count; i++) lua_rawgeti(L, 1, i);
   int first = is_list ? lua_gettop(L) - (int)count + 1 : 1;
   tl_shape shape = {0};

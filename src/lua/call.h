@@ -83,6 +83,10 @@ void tlua_push_blame(lua_State *L);
 __attribute__((noreturn, cold, format(printf, 2, 3))) void tlua_refuse(const tlua_call *call,
                                                                        const char *format, ...);
 
+static inline void tlua_reserve_stack(lua_State *L, int slots) {
+  luaL_checkstack(L, slots, "or no memory for the stack");
+}
+
 /* Whether a name is among those of a list, which has a space between each two. */
 bool tlua_is_listed(const char *list, const char *name, size_t length);
 

@@ -142,7 +142,7 @@ static int push_vectors(tlua_call *call) {
   bool is_list = call->count == 1 && lua_istable(L, 1) && lua_rawgeti(L, 1, 1) != LUA_TNUMBER;
   lua_Unsigned count = is_list ? lua_rawlen(L, 1) : (lua_Unsigned)call->count;
   if (count > TL_MAX_AXES) tlua_refuse(call, "takes at most %d vectors", TL_MAX_AXES);
-  luaL_checkstack(L, TL_MAX_AXES + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, TL_MAX_AXES + LUA_MINSTACK);
   for (int i = 1; i <= (int)count; i++) {
     if (is_list)
       lua_rawgeti(L, 1, i);

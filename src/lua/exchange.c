@@ -25,7 +25,7 @@ const tlua_function tlua_push_row = {"push", push, TLUA_PLAIN, 1, NULL};
 const tlua_function tlua_take_row = {"tensor", take, TLUA_READS, 1, NULL};
 
 void tl_lua_push(lua_State *L, tl_tensor *tensor) {
-  luaL_checkstack(L, 3, NULL);
+  tlua_reserve_stack(L, 3);
   tlua_push_kept(L, TLUA_PUSH);
   lua_pushlightuserdata(L, tensor);
   lua_call(L, 1, 1);
@@ -33,7 +33,7 @@ void tl_lua_push(lua_State *L, tl_tensor *tensor) {
 
 tl_tensor *tlua_make_tensor(lua_State *L, int index) {
   index = lua_absindex(L, index);
-  luaL_checkstack(L, 3, NULL);
+  tlua_reserve_stack(L, 3);
   tlua_push_kept(L, TLUA_TAKE);
   lua_pushvalue(L, index);
   lua_call(L, 1, 1);

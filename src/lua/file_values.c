@@ -80,7 +80,7 @@ static void survey_value(survey *s, int index) {
 
 size_t tlua_survey_value(const tlua_call *call, int index) {
   survey s = {.call = call};
-  luaL_checkstack(call->L, STACK_ROOM, NULL);
+  tlua_reserve_stack(call->L, STACK_ROOM);
   survey_value(&s, index);
   tlua_check_room(call, (double)(2 * s.fields * sizeof(tl_data) + s.text_bytes));
   return 2 * s.fields;
@@ -140,7 +140,7 @@ static void push_table(tlua_call *call, const tl_data *table, int null) {
   bool is_map = table->kind == TL_DATA_MAP;
   int room = table->count < INT_MAX ? (int)table->count : INT_MAX;
   const tl_data *item = table->items;
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, LUA_MINSTACK);
   lua_createtable(L, is_map ? 0 : room, is_map ? room : 0);
   for (size_t i = 0; i < table->count; i++) {
     if (is_map) tlua_push_value(call, item++, null);

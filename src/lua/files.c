@@ -31,7 +31,7 @@ static const char *plain_string(const tlua_call *call, int index, const char *wh
 /* Leaves each option's value on the stack. */
 static void take_options(tlua_call *call, int index, const char *format, const char *known) {
   lua_State *L = call->L;
-  luaL_checkstack(L, TLUA_MAX_OPTIONS + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, TLUA_MAX_OPTIONS + LUA_MINSTACK);
   for (lua_pushnil(L); lua_next(L, index);) {
     const char *name = plain_string(call, lua_gettop(L) - 1, "an option's name");
     if (!tlua_is_listed(known, name, strlen(name)) || call->option_count == TLUA_MAX_OPTIONS)

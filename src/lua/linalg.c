@@ -12,7 +12,7 @@ typedef struct {
 } results;
 
 static void begin(tlua_call *call, results *r, int count) {
-  luaL_checkstack(call->L, MOST_RESULTS + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(call->L, MOST_RESULTS + LUA_MINSTACK);
   call->results = count;
   for (int i = 0; i < count; i++) r->owners[i] = tlua_push_result(call);
 }

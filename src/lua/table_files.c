@@ -160,7 +160,7 @@ static tl_status move_matrix(tlua_call *call, const tl_tensor *matrix, tl_device
 
 tl_status tlua_load_table(tlua_call *call, const char *path) {
   lua_State *L = call->L;
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, LUA_MINSTACK);
   tl_type type = tlua_type_options(call, TL_FLOAT64);
   loaded l = {.options = push_options(call)};
   tl_tensor **matrix = tlua_push_result(call);
@@ -189,7 +189,7 @@ static void push_header(const tlua_call *call, int index, tl_table_style *style)
 }
 
 tl_status tlua_save_table(tlua_call *call, const char *path, const char *format) {
-  luaL_checkstack(call->L, LUA_MINSTACK, NULL);
+  tlua_reserve_stack(call->L, LUA_MINSTACK);
   tl_table_style style = {.delimiter = character_option(call, "delimiter"),
                           .decimal = character_option(call, "decimal")};
   if (!style.delimiter && strcmp(format, "csv") != 0)

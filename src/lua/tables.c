@@ -138,7 +138,7 @@ static tl_dtype found_dtype(const reader *r) {
 tl_status tlua_push_values(tlua_call *call, int index, const tl_dtype *dtype) {
   lua_State *L = call->L;
   if (!index) tlua_refuse(call, "expected %s, got nil", VALUES);
-  luaL_checkstack(L, TL_MAX_AXES + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, TL_MAX_AXES + LUA_MINSTACK);
   tl_tensor **result = tlua_push_result(call);
   reader r;
   r.call = call;
@@ -224,7 +224,7 @@ static tl_status fetch_argument(tlua_call *call) {
 
 tl_status tlua_push_nested(tlua_call *call) {
   enum { TABLE_BYTES = 56 };
-  luaL_checkstack(call->L, TL_MAX_AXES + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(call->L, TL_MAX_AXES + LUA_MINSTACK);
   if (tl_device_of(tlua_tensor(call, 1)) != TL_CPU) TLUA_TRY(fetch_argument(call));
   writer w;
   w.call = call;

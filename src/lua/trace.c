@@ -20,7 +20,7 @@ static bool holds_traced(lua_State *L, int index, int depth, int *items) {
 }
 
 bool tlua_has_traced_argument(lua_State *L) {
-  luaL_checkstack(L, TL_MAX_AXES + LUA_MINSTACK, NULL);
+  tlua_reserve_stack(L, TL_MAX_AXES + LUA_MINSTACK);
   for (int index = 1, count = lua_gettop(L); index <= count; index++)
     if (holds_traced(L, index, 0, &(int){0})) return true;
   return false;

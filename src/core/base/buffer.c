@@ -102,6 +102,7 @@ static char *from_cache(int class) {
 }
 
 tl_status tl_buffer_new(size_t bytes, char **buffer) {
+  tl_enrol_thread();
   TL_TRY(tl_claim_bytes(bytes));
   int class = tl_size_class(bytes);
   char *found = from_cache(class);
@@ -123,6 +124,7 @@ tl_status tl_buffer_new(size_t bytes, char **buffer) {
 void tl_buffer_free(char *buffer, size_t bytes) {
   int class = tl_size_class(bytes);
   size_t capacity = tl_class_capacity(class);
+  tl_enrol_thread();
   tl_return_bytes(bytes);
   if (capacity > CACHE_LIMIT) {
     to_system(buffer, capacity);

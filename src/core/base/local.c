@@ -34,7 +34,7 @@ static void leave(void *unused) {
 
 static void make_exit_key(void) { has_exit_key = pthread_key_create(&exit_key, leave) == 0; }
 
-static void enrol(void) {
+void tl_enrol_thread(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (tl_local.enrolled) return;
   pthread_once(&once, make_exit_key);
@@ -43,7 +43,7 @@ static void enrol(void) {
 }
 
 void *tl_object_from_heap(size_t bytes) {
-  enrol();
+  tl_enrol_thread();
   void *object = malloc(bytes);
   if (!object) tl_set_error("out of memory");
   return object;
@@ -52,13 +52,13 @@ void *tl_object_from_heap(size_t bytes) {
 /* Full lists are emptied, so that sizes which have gone out of use cannot keep the room. */
 void tl_object_to_heap(void *object) {
   free(object);
-  enrol();
+  tl_enrol_thread();
   if (tl_local.enrolled && OBJECT_ROOM > 0) free_objects();
 }
 
 void *tl_scratch(size_t bytes) {
   if (tl_local.scratch && bytes <= tl_local.scratch_bytes) return tl_local.scratch;
-  enrol();
+  tl_enrol_thread();
   free(tl_local.scratch);
   tl_local.scratch_bytes = (bytes / 4096 + 1) * 4096;
   tl_local.scratch = aligned_alloc(4096, tl_local.scratch_bytes);

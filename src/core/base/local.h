@@ -33,6 +33,9 @@ typedef struct {
 
 extern _Thread_local tl_local_state tl_local;
 
+/* Arranges for the clean-up. It comes before the thread keeps or counts anything. */
+void tl_enrol_thread(void);
+
 void *tl_object_from_heap(size_t bytes);
 void tl_object_to_heap(void *object);
 

@@ -4,6 +4,7 @@
 #include "io/values.h"
 #include "ops/create.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -81,6 +82,11 @@ static tl_status find_usable_format(const char *path, const char *format,
                     (*found)->name);
 }
 
+/* The formats' libraries report a failed allocation as a bad file, or in words of their own. */
+static tl_status unless_short_of_memory(tl_status status) {
+  return status == TL_INVALID && errno == ENOMEM ? tl_fail(TL_NO_MEMORY, "out of memory") : status;
+}
+
 tl_status tl_save(const char *path, tl_data value, const tl_save_options *options) {
   const file_format *format;
   tl_saving saving;
@@ -93,7 +99,9 @@ tl_status tl_save(const char *path, tl_data value, const tl_save_options *option
     return tl_invalid("the format %s holds one tensor; npz, safetensors and json hold tables",
                       format->name);
   TL_TRY(tl_output_open(path, &saving.output));
-  tl_status status = tl_output_close(&saving.output, format->write(&saving));
+  errno = 0;
+  tl_status status =
+      tl_output_close(&saving.output, unless_short_of_memory(format->write(&saving)));
   tl_arena_free(&saving.arena);
   return tl_without_retry(status, !saving.output.temporary[0]);
 }
@@ -116,7 +124,9 @@ static tl_status move_tensors(tl_arena *arena, tl_data *value, tl_device device)
 
 static tl_status read_file(const char *path, const file_format *format, tl_loading *loading) {
   TL_TRY(tl_input_open(path, &loading->input));
-  tl_status status = loading->input.size ? format->read(loading) : tl_invalid("the file is empty");
+  errno = 0;
+  tl_status status = loading->input.size ? unless_short_of_memory(format->read(loading))
+                                         : tl_invalid("the file is empty");
   tl_input_close(&loading->input);
   if (!status && loading->options.device != TL_CPU)
     status = move_tensors(loading->arena, &loading->document->value, loading->options.device);

@@ -1,5 +1,6 @@
 /* Convolution. Along the last axis it is a product: a row of the kernel times a matrix whose rows
  * are the signal, each one element further on, which the product reads where it lies. */
+#include "base/local.h"
 #include "base/numbers.h"
 #include "ops/matmul.h"
 
@@ -61,6 +62,7 @@ static tl_status add_each_element(const tl_tensor *signal, const tl_tensor *kern
     tl_recipe recipe = {0}, *r = &recipe;
     tl_operand to, from = {0};
     tl_scalar weight;
+    TL_TRY(tl_check_interrupt(tl_local.interrupt_flag));
     TL_TRY(tl_get(kernel, at, &weight));
     for (int axis = 0; axis < out->ndim; axis++) origin[axis] = at[axis] - span->start[axis];
     overlap(r, out, signal, origin, &to, &from);

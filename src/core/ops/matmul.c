@@ -67,6 +67,7 @@ void tl_add_batch_axis(tl_batch *batch, tl_batch_axis axis) {
 }
 
 static tl_status run(const tl_product *product) {
+  TL_TRY(tl_check_interrupt(tl_local.interrupt_flag));
   tl_count_pass(product->count * product->rows * product->columns);
   return product->out.storage->block ? tl_cuda_multiply(product) : tl_cpu_multiply(product);
 }

@@ -116,10 +116,19 @@ local function gradient_for(slot, gradients)
   return sum --[[@as tlua.Tensor]]
 end
 
+---@param what string
+---@param self any
+local function check_receiver(what, self)
+  if getmetatable(self) == Optimiser then return end
+  refuse(what, "needs an optimiser, got %s; call it with a colon, as in optimiser:%s(...)",
+    type(self), what)
+end
+
 --- Checks every gradient, and then updates every parameter.
 ---@param gradients any shaped like the parameters
 ---@return Optimiser self
 function Optimiser:step(gradients)
+  check_receiver("step", self)
   local checked = {}
   if type(self.lr) ~= "number" then refuse("step", "lr must be a number, got %s", type(self.lr)) end
   if self.momentum and self.momentum ~= 0 and not self.state.velocity then
@@ -140,6 +149,7 @@ end
 ---@param saved table
 ---@return Optimiser self
 function Optimiser:restore(saved)
+  check_receiver("restore", self)
   if type(saved) ~= "table" or math.type(saved.steps) ~= "integer" or saved.steps < 0 then
     refuse("restore", "the argument must be an optimiser's state")
   end

@@ -171,7 +171,7 @@ end
 ---@return any
 function arguments.draw(kind, shape, where, generator)
   if generator == nil then return tl[kind](shape, where) end
-  if type(generator) ~= "userdata" or is_tensor(generator) then
+  if type(generator) ~= "userdata" or getmetatable(generator) ~= "generator" then
     plain.expected("generator", "from tl.generator", generator)
   end
   return generator[kind](generator, shape, where)
