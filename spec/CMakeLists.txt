@@ -68,6 +68,20 @@ target_link_libraries(pty PRIVATE tlua_options util)
 
 add_custom_target(tlua_c_tests DEPENDS pty smallest_host darkroom)
 
+# ---- Wrong arguments, interrupts and failing allocations, in a host of their own ----
+
+add_executable(faults_host EXCLUDE_FROM_ALL faults/host.c)
+target_compile_definitions(faults_host PRIVATE _GNU_SOURCE)
+target_link_libraries(faults_host PRIVATE tlua_lua_static tlua_options Threads::Threads)
+foreach(allocator malloc calloc realloc aligned_alloc open_memstream mmap)
+  target_link_options(faults_host PRIVATE LINKER:--wrap=${allocator})
+endforeach()
+add_dependencies(tlua_c_tests faults_host)
+foreach(script misuse allocations)
+  tlua_add_test(faults/${script} FIXTURE c_tests
+    COMMAND $<TARGET_FILE:faults_host> spec/faults/${script}.lua)
+endforeach()
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
