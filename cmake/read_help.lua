@@ -8,9 +8,10 @@ function help.groups()
   local listing, notes = tl.help():match("^(.-)\n\n(.*)$")
   local groups = {}
   for title, listed in listing:gsub("\n +", " "):gmatch("(%S+)([^\n]*)") do
-    local names, module = {}, "tlua." .. title:lower()
+    local names = {}
     for name in listed:gmatch("%S+") do names[#names + 1] = name end
-    groups[#groups + 1] = {title = title, names = names, module = package.preload[module] and module}
+    local module = package.preload["tlua." .. title:lower()] and "tlua." .. title:lower()
+    groups[#groups + 1] = {title = title, names = names, module = module}
   end
   return groups, notes
 end
