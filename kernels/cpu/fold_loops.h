@@ -66,6 +66,7 @@ ALWAYS_INLINE void NAMED(of_strip)(TOTAL *to, const TOTAL *old, tl_matrix matrix
   UNROLLED for (int k = 0; k < 4; k++) parts[k] =
       old ? (TOTALS)load_bytes(old + first + k * WIDTH) : NONE;
   for (size_t i = 0; i < matrix.rows; i++, row += matrix.stride) {
+    prefetch(row, lead_below(&matrix), 4 * WIDTH);
     UNROLLED for (int k = 0; k < 4; k++) parts[k] = COMBINE(parts[k], NAMED(read)(row + k * WIDTH));
   }
   UNROLLED for (int k = 0; k < 4; k++) store_bytes(to + k * WIDTH, (bytes)parts[k]);

@@ -28,6 +28,11 @@ ALWAYS_INLINE size_t lead_in(const tl_matrix *matrix) {
   return has_gaps ? 0 : 6144 / sizeof(element);
 }
 
+/* The same when columns are folded, as the next matrix is most often the rows below. */
+ALWAYS_INLINE size_t lead_below(const tl_matrix *matrix) {
+  return matrix->rows * (size_t)matrix->stride;
+}
+
 ALWAYS_INLINE void prefetch(const element *from, size_t lead, size_t count) {
   UNROLLED for (size_t i = 0; i < count; i += 64 / sizeof(element)) {
     __builtin_prefetch((const void *)((uintptr_t)from + (lead + i) * sizeof(element)));

@@ -107,6 +107,7 @@ ALWAYS_INLINE void spread_of_strip(const tl_totals *totals, const tl_matrix *mat
   }
   UNROLLED for (int k = 0; k < 4; k++) anchors[k] /= (double)anchor_rows;
   for (size_t i = 0; i < matrix->rows; i++, top += matrix->stride) {
+    prefetch(top, lead_below(matrix), STRIP);
     UNROLLED for (int k = 0; k < 4; k++) {
       take_deviations(&sums[k], read_columns(top, width, k) - anchors[k]);
     }
