@@ -34,7 +34,10 @@ describe("every function of tlua.nn", function()
     for name, fn in pairs(nn) do
       refused(function() fn() end, "nn." .. name .. ": ", "got nil")
       refused(function() fn("a", "b") end, "nn." .. name .. ": ", "got ")
-      refused(function() fn(1, 2, 3, 4) end, "takes at most")
+      refused(function() fn(table.unpack(tl.range(17):totable())) end, "takes at most")
+      if name ~= "he" and name ~= "xavier" then -- whose shapes may be spread
+        refused(function() fn(1, 2, 3, 4) end, "takes at most")
+      end
     end
   end)
 end)
@@ -276,6 +279,12 @@ describe("nn.attention", function()
       k:astype("float32"), v:astype("float32"), {mask = mask}).dtype)
   end)
 
+  it("does not overflow in float16 #cpu", function()
+    local large = tl.full({2, 64}, 100, {dtype = "float16"})
+    local values = tl.tensor({{1}, {2}}, {dtype = "float16"})
+    expect.tensor(nn.attention(large, large, values), {{1.5}, {1.5}}, "float16")
+  end)
+
   it("gives zeros for a query that sees no key", function()
     expect.tensor(nn.attention(q, k, v, {mask = {{true}, {false}, {true}}})[2], {0, 0})
     expect.tensor(nn.attention(q, k["1:2"], v["1:2"], {causal = true})[1], {0, 0})
@@ -358,6 +367,10 @@ describe("nn.cross_entropy", function()
       -0.25 * math.log(shares[1]) - 0.75 * math.log(shares[3]))
   end)
 
+  it("takes a table of whole probabilities beside whole logits #cpu", function()
+    expect.near(nn.cross_entropy({{5, 5}}, {{0, 1}}), math.log(2))
+  end)
+
   it("is exact for huge logits, and so is its gradient", function()
     local logits = tl.tensor({{1e30, 0, -inf}, {-2 ^ 20, 2 ^ 20, 0}}, {dtype = "float32"})
     local gradient, loss = tl.grad(nn.cross_entropy)(logits, tl.tensor {1, 1})
@@ -410,6 +423,7 @@ describe("the initialisers", function()
     end
     expect.at_most(nn.xavier {50, 50, distribution = "uniform"}:abs():max(),
       math.sqrt(0.06), "weight")
+    assert.same({{3, 4}, {2, 1, 5}}, {nn.he(3, 4).shape, nn.xavier(2, 1, 5, {gain = 2}).shape})
     refused(function() nn.he {5} end, "the shape must be {inputs, outputs}")
   end)
 

@@ -124,7 +124,8 @@ describe("layer_norm and its gradients", function()
     local x, given, weight = tl.randn(700, 130), tl.randn(700, 130), tl.randn(130)
     steady(function(input)
       local got = norm_gradients(input, weight, weight, given)
-      return tl.concat {nn.layer_norm(input, weight):flatten(), got.x:flatten(), got.weight, got.bias}
+      local y = nn.layer_norm(input, weight)
+      return tl.concat {y:flatten(), got.x:flatten(), got.weight, got.bias}
     end, x)
   end)
 

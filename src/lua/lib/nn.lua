@@ -7,7 +7,7 @@ local initialisers = require "lib.nn.initialisers"
 local layers = require "lib.nn.layers"
 local with_derivative = require "lib.nn.derivatives"
 
-local DRAWN = "distribution gain dtype device generator"
+local DRAWN, MOST_AXES = "distribution gain dtype device generator", 16
 
 -- Each function's file, the most arguments that it takes, and its options.
 local FUNCTIONS = {
@@ -21,8 +21,8 @@ local FUNCTIONS = {
   embedding = {classes, 2, ""},
   one_hot = {classes, 2, "dtype"},
   cross_entropy = {classes, 2, "reduction"},
-  he = {initialisers, 1, DRAWN},
-  xavier = {initialisers, 1, DRAWN},
+  he = {initialisers, MOST_AXES, DRAWN},
+  xavier = {initialisers, MOST_AXES, DRAWN},
   init_linear = {initialisers, 2, "init bias " .. DRAWN},
   init_conv2d = {initialisers, 3, "init bias groups " .. DRAWN},
 }

@@ -82,7 +82,8 @@ function classes.cross_entropy(options, logits, labels)
   if logits.ndim == 0 then arguments.expected("the logits", "{..., classes}", logits) end
   if not tl.is_tensor(labels) then
     local tensor = arguments.tensor(labels, "the labels", logits)
-    labels = tensor.ndim == logits.ndim and arguments.values(labels, "", logits) or tensor
+    local dtype = arguments.is_float(logits.dtype) and logits.dtype or "float64"
+    labels = tensor.ndim == logits.ndim and tensor:astype(dtype) or tensor
   end
   local losses = 0 - likelihoods(logits, labels)
   if reduction == "mean" then return losses:mean() end

@@ -58,7 +58,8 @@ function rules.layer_norm(_, options, x, weight, bias)
   local function pull_to(position)
     return function(g)
       if not rawequal(g, given) then
-        local find = layers.suit_kernel(x, weight, bias, g) and fused_gradients or composed_gradients
+        local is_plain = layers.suit_kernel(x, weight, bias, g)
+        local find = is_plain and fused_gradients or composed_gradients
         given, gradients = g, find(g, options, x, weight, bias)
       end
       return gradients[position]

@@ -41,15 +41,24 @@ local function draw(options, shape, variance)
   return ((uniform - 0.5) * (math.sqrt(12) * deviation)):eval()
 end
 
----@param options table
----@param shape any
+--- A shape is one list, or its lengths spread.
+---@param ... any
 ---@return any
-function initialisers.he(options, shape) return draw(options, shape, 2 / fans_of(shape)) end
+local function shape_of(...) return select("#", ...) > 1 and {...} or (...) end
 
 ---@param options table
----@param shape any
+---@param ... any
 ---@return any
-function initialisers.xavier(options, shape)
+function initialisers.he(options, ...)
+  local shape = shape_of(...)
+  return draw(options, shape, 2 / fans_of(shape))
+end
+
+---@param options table
+---@param ... any
+---@return any
+function initialisers.xavier(options, ...)
+  local shape = shape_of(...)
   local inputs, outputs = fans_of(shape)
   return draw(options, shape, 2 / (inputs + outputs))
 end

@@ -161,6 +161,10 @@ function layers.attention(options, q, k, v)
     refuse("needs q {..., queries, width}, k {..., keys, width} and v {..., keys, outputs}, "
       .. "got %s, %s and %s", text(qs), text(ks), text(vs))
   end
+  if HALVES[q.dtype] and k.dtype == q.dtype and v.dtype == q.dtype then
+    local wide = layers.attention(options, q:astype("float32"), k:astype("float32"), v)
+    return wide:astype(q.dtype)
+  end
   local is_triangle = options.causal and options.mask == nil and qs[#qs - 1] <= ks[#ks - 1]
   if is_triangle and qs[#qs - 1] > FEW_QUERIES and q.device == "cpu" then
     return attend_in_parts(options, q, k, v)
