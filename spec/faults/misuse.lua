@@ -83,6 +83,17 @@ local function in_a_finalizer(body, ...)
   return table.unpack(results, 2, results.n)
 end
 
+--- The first argument is traced, if it can be a tensor of floats.
+local function under_grad(body, first, ...)
+  local rest = table.pack(...)
+  local is_tensor, parameter = pcall(function() return tl.is_tensor(first) and first * 1.0 end)
+  if not (is_tensor and parameter) then return body(first, ...) end
+  return tl.grad(function(traced)
+    local result = body(traced, table.unpack(rest, 1, rest.n))
+    return tl.is_tensor(result) and result:sum() + traced:sum() or traced:sum()
+  end)(parameter)
+end
+
 local function take_apart(value, depth)
   if tl.is_tensor(value) then return value:free() end
   if not is_plain_table(value) or depth == 0 then return end
@@ -189,6 +200,7 @@ for index, callable in ipairs(callables) do
     local outcome = try(callable, seed, call % 4 == 0 and in_a_coroutine or plainly)
     if outcome ~= "interrupted" and call % 16 == 1 then try(callable, seed, in_a_finalizer) end
     if outcome == "answered" and call % 16 == 2 then try(callable, seed, under_sabotage) end
+    if call % 8 == 5 then try(callable, seed, under_grad) end
     if call % 16 == 3 then try(callable, seed, under_sabotage, good_arguments) end
   end
 end

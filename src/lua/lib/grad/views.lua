@@ -108,6 +108,9 @@ rules.rewrite("pairs", function(_, t)
   local length = #t
   return function(_, done)
     done = done or 0
+    if type(done) ~= "number" then
+      trace.refuse("pairs", "the last position must be a number, got %s", type(done))
+    end
     if done < length then return done + 1, t[done + 1] end
   end, t
 end)
