@@ -2,6 +2,7 @@
  * against an unreadable page, at its end and then at its start, so a stray access faults. This sees
  * the masked and vector accesses that AddressSanitizer cannot. */
 #include "cpu/isa.h"
+#include "kernels/formulas/spread.h"
 #include "support.h"
 
 #include <sys/mman.h>
@@ -170,13 +171,14 @@ static void check_folder(tl_fold fold, tl_dtype dtype, size_t rows, size_t colum
   const tl_folder *folder = &tl_cpu->dtypes[dtype]->fold[fold];
   size_t width = tl_dtype_size(dtype), bytes = rows * columns * width;
   bool is_wide = fold == TL_FOLD_SUM || fold == TL_FOLD_PROD || fold == TL_FOLD_SPREAD;
+  size_t extra = fold == TL_FOLD_SPREAD ? sizeof(tl_mean) : sizeof(int64_t);
   char *data = memset(guarded(0, bytes), 0, bytes);
   store_one(dtype, data + bytes - width);
   tl_matrix matrix = {data, rows, columns, (ptrdiff_t)columns};
   for (int by_row = 0; by_row < 2; by_row++) {
     size_t count = by_row ? rows : columns, length = by_row ? columns : rows;
     tl_fold_kernel *kernel = by_row ? folder->each_row : folder->each_column;
-    tl_totals totals = {guarded(1, count * (is_wide ? 8 : width)), {guarded(2, count * 8)}, 0};
+    tl_totals totals = {guarded(1, count * (is_wide ? 8 : width)), {guarded(2, count * extra)}, 0};
     kernel(&totals, &matrix);
     totals.count = (int64_t)length;
     kernel(&totals, &matrix);
