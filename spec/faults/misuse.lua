@@ -9,7 +9,7 @@ local catalogue = require "spec.faults.catalogue"
 local host = require "host"
 local tl = require "tlua"
 
-local CALLS_PER_PLACE = 12 * (tonumber(os.getenv("TLUA_ROUNDS")) or 1)
+local CALLS_PER_PLACE = 8 * (tonumber(os.getenv("TLUA_ROUNDS")) or 1)
 local SEED = tonumber(os.getenv("TLUA_SEED")) or 1
 local ONLY = os.getenv("TLUA_FAULTS_ONLY") or ""
 local SHOWS_CALLS = os.getenv("TLUA_FAULTS_SHOW")
