@@ -21,11 +21,14 @@ ALWAYS_INLINE TOTALS NAMED(read_first)(const element *from, size_t count) {
   return NAMED(read)(padded);
 }
 
+/* Narrow lanes move as whole words, and then within one, as few machines can shuffle them far. */
 ALWAYS_INLINE TOTAL NAMED(across_lanes)(TOTALS totals) {
-  VECTOR_OF(TOTAL_INDEX) lanes = {0}; /* filled inside the next loop, it would be no constant */
-  UNROLLED for (int lane = 0; lane < (int)WIDTH; lane++) lanes[lane] = lane;
-  UNROLLED for (int gap = WIDTH / 2; gap > 0; gap /= 2) {
-    TOTALS others = PERMUTE(totals, totals, lanes ^ (TOTAL_INDEX)gap);
+  typedef VECTOR_OF(uint32_t) words;
+  words places = {0}; /* filled inside the next loop, it would be no constant */
+  UNROLLED for (uint32_t place = 0; place < VECTOR_BYTES / 4; place++) places[place] = place;
+  UNROLLED for (uint32_t gap = VECTOR_BYTES / 2; gap >= sizeof(TOTAL); gap /= 2) {
+    words all = (words)totals;
+    TOTALS others = (TOTALS)(gap < 4 ? all >> (8 * gap % 32) : PERMUTE(all, all, places ^ gap / 4));
     totals = COMBINE(totals, others);
   }
   return totals[0];

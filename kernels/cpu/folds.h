@@ -54,7 +54,6 @@ ALWAYS_INLINE vector larger(vector a, vector b) { return choose(b > a, b, a); }
 #endif
 
 #define TOTAL wide_total
-#define TOTAL_INDEX int64_t
 #define FOLD sum
 #define IDENTITY 0
 #define COMBINE(a, b) ((a) + (b))
@@ -64,10 +63,8 @@ ALWAYS_INLINE vector larger(vector a, vector b) { return choose(b > a, b, a); }
 #define COMBINE(a, b) ((a) * (b))
 #include "kernels/cpu/fold_loops.h"
 #undef TOTAL
-#undef TOTAL_INDEX
 
 #define TOTAL element
-#define TOTAL_INDEX signed_element
 #define FOLD min
 #define IDENTITY HIGHEST
 #define COMBINE smaller
@@ -77,7 +74,6 @@ ALWAYS_INLINE vector larger(vector a, vector b) { return choose(b > a, b, a); }
 #define COMBINE larger
 #include "kernels/cpu/fold_loops.h"
 #undef TOTAL
-#undef TOTAL_INDEX
 
 ALWAYS_INLINE vector load_some(const element *from, size_t count) {
   return count == LANES ? load(from)

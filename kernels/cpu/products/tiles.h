@@ -117,10 +117,10 @@ static void by_rows(const tl_block_product *block) {
 }
 
 ALWAYS_INLINE element lanes_total(vector sums) {
+  mask lanes = {0};
+  UNROLLED for (int lane = 0; lane < LANES; lane++) lanes[lane] = (signed_element)lane;
   UNROLLED for (int half = LANES / 2; half > 0; half /= 2) {
-    mask order;
-    UNROLLED for (int lane = 0; lane < LANES; lane++) order[lane] = (signed_element)(lane ^ half);
-    sums += PERMUTE(sums, sums, order);
+    sums += PERMUTE(sums, sums, lanes ^ (signed_element)half);
   }
   return sums[0];
 }

@@ -250,12 +250,16 @@ tl_status tl_cpu_fold(const tl_program *program, tl_loop *loop, const tl_folding
   return TL_OK;
 }
 
-void tl_cpu_fold_run(tl_fold fold, double divisor, const tl_tensor *source,
+void tl_cpu_fold_run(tl_fold fold, double divisor, bool each_row, const tl_tensor *source,
                      const tl_tensor *output) {
   reduction r = reduction_of(fold, divisor, source->dtype, output);
-  tl_element value;
-  int64_t second[MOST_WORDS];
-  tl_totals total = {&value, {second}, 0};
-  r.folder->each_row(&total, &(tl_matrix){tl_element_at(source, 0), 1, (size_t)source->size, 0});
-  store_totals(&r, total, 0, 1);
+  tl_element values[TL_FEW_TOTALS];
+  int64_t second[TL_FEW_TOTALS * MOST_WORDS];
+  tl_totals totals = {values, {second}, 0};
+  size_t kept = (size_t)output->size, reduced = (size_t)source->size / kept;
+  size_t columns = each_row ? reduced : kept;
+  tl_matrix matrix = {tl_element_at(source, 0), each_row ? kept : reduced, columns,
+                      (ptrdiff_t)columns};
+  (each_row ? r.folder->each_row : r.folder->each_column)(&totals, &matrix);
+  store_totals(&r, totals, 0, output->size);
 }

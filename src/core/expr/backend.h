@@ -16,7 +16,7 @@ typedef struct {
   double divisor; /* of each float total */
 } tl_folding;
 
-enum { TL_SHORT_FOLD = 2048 }; /* the most elements that fold_run takes */
+enum { TL_SHORT_FOLD = 2048, TL_FEW_TOTALS = 32 }; /* the most that fold_run takes, and gives */
 
 /* What a fold of this dtype carries its totals in. */
 static inline tl_dtype tl_total_dtype(tl_fold fold, tl_dtype dtype) {
@@ -31,8 +31,9 @@ typedef struct {
   /* The output is dense, with the kept axes in the loop's order. */
   tl_status (*fold)(const tl_program *program, tl_loop *loop, const tl_folding *folding,
                     const tl_tensor *output);
-  /* Folds all of a small, stored and contiguous source, with no planning. */
-  void (*fold_run)(tl_fold fold, double divisor, const tl_tensor *source, const tl_tensor *output);
+  /* Folds each row or each column of a small, stored and contiguous source, with no planning. */
+  void (*fold_run)(tl_fold fold, double divisor, bool each_row, const tl_tensor *source,
+                   const tl_tensor *output);
   /* Makes values in one dtype, and casts them into a contiguous output. */
   tl_status (*make)(const tl_source *source, tl_dtype dtype, const tl_tensor *output);
   /* Says how map would run. */

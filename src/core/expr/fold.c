@@ -77,18 +77,35 @@ fold_by_plan(const tl_fold_call *call, const tl_tensor *source, tl_tensor **resu
   return tl_hand_over(tl_backend_of(source)->fold(&program, &loop, &folding, made), made, result);
 }
 
-/* The plan folds so few elements as one run too, and so gives the same bits. */
-static bool is_one_short_run(const tl_fold_call *call, const tl_tensor *source) {
-  return tl_backend_of(source)->fold_run && source->size <= TL_SHORT_FOLD && source->contiguous &&
-         !tl_node_of(source) && source->dtype == call->works_in && !call->over.keepdims &&
-         call->over.axes == ((tl_axes)1 << source->ndim) - 1;
+/* Whether the source is a small matrix, whose reduced axes all come after the others or before. */
+static bool is_small_matrix(const tl_fold_call *call, const tl_tensor *source, bool *each_row,
+                            tl_shape *shape) {
+  tl_axes axes = call->over.axes, kept = ~axes & (((tl_axes)1 << source->ndim) - 1);
+  *each_row = !(kept & (kept + 1));
+  if (!tl_backend_of(source)->fold_run || source->size > TL_SHORT_FOLD || !source->contiguous ||
+      source->dtype != call->works_in || (!*each_row && axes & (axes + 1)))
+    return false;
+  int64_t size = 1;
+  shape->ndim = 0;
+  for (int axis = 0; axis < source->ndim; axis++) {
+    bool reduced = is_reduced(call->over, axis);
+    if (!reduced || call->over.keepdims)
+      size *= shape->lengths[shape->ndim++] = reduced ? 1 : source->lengths[axis];
+  }
+  *each_row |= size == 1;
+  return size <= TL_FEW_TOTALS;
 }
 
+/* So small a source is pending only as a part of something large, which no plan would fuse. */
 tl_status tl_compute_fold(const tl_fold_call *call, const tl_tensor *source, tl_tensor **result) {
-  static const tl_layout no_axes;
-  if (!is_one_short_run(call, source)) return fold_by_plan(call, source, result);
-  TL_TRY(tl_tensor_new(&no_axes, tl_type_beside(source, call->result), result));
+  tl_shape shape;
+  tl_layout layout;
+  bool each_row;
+  if (!is_small_matrix(call, source, &each_row, &shape)) return fold_by_plan(call, source, result);
+  TL_TRY(tl_eval(source));
+  TL_TRY(tl_dense_layout(shape.lengths, shape.ndim, NULL, &layout));
+  TL_TRY(tl_tensor_new(&layout, tl_type_beside(source, call->result), result));
   tl_count_pass(source->size);
-  tl_backend_of(source)->fold_run(call->fold, call->divisor, source, *result);
+  tl_backend_of(source)->fold_run(call->fold, call->divisor, each_row, source, *result);
   return TL_OK;
 }
