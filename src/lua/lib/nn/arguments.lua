@@ -1,7 +1,7 @@
 -- Reads the arguments and options of tlua.nn's functions, and refuses what is wrong with them.
 
 local native = require "lib.native"
-local plain = require "lib.plot.arguments"
+local plain = require "lib.arguments"
 local tl = require "tlua"
 
 local is_tensor = tl.is_tensor

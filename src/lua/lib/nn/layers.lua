@@ -57,6 +57,7 @@ end
 function layers.suit_kernel(x, ...)
   local dtype = x.dtype
   if x.device ~= "cpu" or trace.records[x] or not trace.FLOATS[dtype] then return false end
+  if x.size > 4096 and x.shape[x.ndim] < 8 then return false end -- whole passes suit short rows
   for i = 1, select("#", ...) do
     local t = select(i, ...)
     if t and (t.dtype ~= dtype or t.device ~= "cpu" or trace.records[t]) then return false end
