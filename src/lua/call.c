@@ -130,16 +130,6 @@ __attribute__((noinline)) static int run_guarded(lua_State *L, tlua_state *state
   return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 
-static int do_nothing(lua_State *L) { return (void)L, 0; }
-
-/* Lua skips for good a finalizer that it has no memory to call. A call made first leaves it that
- * memory, or raises. */
-static void collect_when_short(tlua_call *call) {
-  lua_pushcfunction(call->L, do_nothing);
-  lua_call(call->L, 0, 0);
-  tlua_collect(call);
-}
-
 static int run(lua_State *L, const tlua_task *task) {
   if (task->state->needs_guard) return run_guarded(L, task->state);
   if (task->state->traces && tlua_has_traced_argument(L)) return tlua_run_traced(L, task);
@@ -158,7 +148,7 @@ static int run(lua_State *L, const tlua_task *task) {
     lua_settop(L, top + option_count);
     call.count = count;
     call.option_count = option_count;
-    collect_when_short(&call);
+    tlua_collect(&call);
     status = attempt(&call);
   }
   if (status) tlua_refuse(&call, "%s", tl_last_error());

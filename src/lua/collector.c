@@ -67,6 +67,16 @@ static tl_status trim(const tl_tensor *tensor, void *allowance) {
   return tl_trim(tensor, allowance);
 }
 
+static int do_nothing(lua_State *L) { return (void)L, 0; }
+
+/* Lua skips for good a finalizer that it has no memory to call. A call made first leaves it that
+ * memory, or raises. */
+static void collect_in_full(lua_State *L) {
+  lua_pushcfunction(L, do_nothing);
+  lua_call(L, 0, 0);
+  lua_gc(L, LUA_GCCOLLECT);
+}
+
 /* Pending results that survive may now be all that keeps their inputs alive. One that there is no
  * memory to evaluate simply stays pending. */
 void tlua_collect(tlua_call *call) {
@@ -74,7 +84,7 @@ void tlua_collect(tlua_call *call) {
   size_t allowance = smaller(ORPHAN_ALLOWANCE, tlua_memory_limit(call->state) / 8);
   if (!may_collect(call->L)) return;
   size_t finalized = call->state->finalized;
-  lua_gc(call->L, LUA_GCCOLLECT);
+  collect_in_full(call->L);
   if (tl_memory_live() > allowance) each_pending(call->state, trim, &allowance);
   pacing->low_bytes = pacing->settled_bytes = tl_memory_live();
   pacing->step_bytes = larger(pacing->step_bytes / 2, LEAST_STEP);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +14,8 @@
   f(json_loadb) f(json_delete) f(json_array_size) f(json_array_get) f(json_object_size) \
       f(json_object_iter) f(json_object_iter_next) f(json_object_iter_key)              \
           f(json_object_iter_value) f(json_string_value) f(json_string_length)          \
-              f(json_integer_value) f(json_real_value)
+              f(json_integer_value) f(json_real_value) f(json_get_alloc_funcs)          \
+                  f(json_set_alloc_funcs)
 #define SYMBOL(function) TL_SYMBOL(jansson, function)
 
 static struct { FUNCTIONS(TL_POINTER_TO) } jansson;
@@ -92,14 +94,38 @@ static tl_status widen_integers(tl_arena *arena, tl_data *text) {
   return TL_OK;
 }
 
+/* When an allocation fails, Jansson may drop a character and go on. So its allocator, which a host
+ * may have set, is watched. */
+static json_malloc_t allocate;
+static _Thread_local bool has_run_short;
+
+static void *allocate_and_watch(size_t bytes) {
+  void *memory = allocate(bytes);
+  has_run_short |= !memory;
+  return memory;
+}
+
+static void watch_allocator(void) {
+  json_free_t release;
+  jansson.json_get_alloc_funcs(&allocate, &release);
+  jansson.json_set_alloc_funcs(allocate_and_watch, release);
+}
+
 static tl_status parse(tl_arena *arena, tl_data text, tl_json_rules rules, tl_data *value) {
   size_t flags =
       JSON_DECODE_ANY | JSON_ALLOW_NUL | (rules.refuses_duplicates ? JSON_REJECT_DUPLICATES : 0);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_allocator);
+  has_run_short = false;
   json_error_t error;
   json_t *root = jansson.json_loadb(text.text, text.count, flags, &error);
-  if (!root && json_error_code(&error) == json_error_numeric_overflow) {
+  if (!root && !has_run_short && json_error_code(&error) == json_error_numeric_overflow) {
     TL_TRY(widen_integers(arena, &text));
     root = jansson.json_loadb(text.text, text.count, flags, &error);
+  }
+  if (has_run_short) {
+    if (root) jansson.json_delete(root);
+    return tl_fail(TL_NO_MEMORY, "out of memory");
   }
   if (!root && json_error_code(&error) == json_error_stack_overflow) return tl_refuse_nesting();
   if (!root)
