@@ -128,9 +128,14 @@ static void transpose(tl_product *p) {
                     p->depth,           p->dtype,         p->adds};
 }
 
+/* The length of each of so many parts, as a multiple of the unit. */
+static int64_t part_length(int64_t length, int64_t parts, int64_t unit) {
+  return tl_max(tl_round_up(tl_divide_up(length, parts), unit), 1);
+}
+
 /* Nearly equal parts of at most `most`, each a multiple of the unit. */
 static int64_t even_part(int64_t length, int64_t most, int64_t unit) {
-  return tl_round_up(tl_divide_up(length, tl_divide_up(length, most)), unit);
+  return part_length(length, tl_divide_up(length, most), unit);
 }
 
 static void cut(job *plan, method how, int64_t rows, int64_t columns, int64_t depth) {
@@ -196,13 +201,12 @@ static bool refine(job *plan) {
   int64_t rows = plan->block_rows, columns = plan->block_columns;
   int64_t unit = plan->method == BY_DOTS ? TL_DOT_TILE : plan->kernels->panel;
   if (plan->method == BY_BLAS) return false;
-  int64_t count = plan->column_blocks + 1,
-          narrower = tl_round_up(tl_divide_up(p->columns, count), unit);
+  int64_t count = plan->column_blocks + 1, narrower = part_length(p->columns, count, unit);
   bool is_even = rows <= 2 * ROW_UNIT || narrower * count <= p->columns + p->columns / 6;
   if (is_even && rows <= (plan->method == PACKED ? TALL_ROWS : STREAMED_ROWS))
     plan->block_columns = narrower;
   if (plan->block_columns == columns)
-    plan->block_rows = tl_round_up(tl_divide_up(p->rows, plan->row_blocks + 1), ROW_UNIT);
+    plan->block_rows = part_length(p->rows, plan->row_blocks + 1, ROW_UNIT);
   return plan->block_rows < rows || plan->block_columns < columns;
 }
 

@@ -56,11 +56,11 @@ static bool advance(int64_t *positions, const int64_t *lengths, int ndim) {
 /* For a kernel with an infinity or a NaN, which must not meet any padding. */
 static tl_status add_each_element(const tl_tensor *signal, const tl_tensor *kernel,
                                   const extent *span, const tl_tensor *out) {
-  int64_t at[TL_MAX_AXES] = {0}, origin[TL_MAX_AXES];
+  int64_t at[TL_MAX_AXES] = {0}, origin[TL_MAX_AXES] = {0};
   TL_TRY(tl_assign(out, tl_constant(0)));
   do {
     tl_recipe recipe = {0}, *r = &recipe;
-    tl_operand to, from = {0};
+    tl_operand to = {0}, from = {0};
     tl_scalar weight;
     TL_TRY(tl_check_interrupt(tl_local.interrupt_flag));
     TL_TRY(tl_get(kernel, at, &weight));
@@ -109,12 +109,12 @@ static tl_status add_each_row(const tl_tensor *signal, const tl_tensor *kernel,
 static const tl_tensor *padded(tl_recipe *r, const tl_tensor *signal, const tl_tensor *kernel,
                                const extent *span) {
   tl_shape shape = span->shape;
-  int64_t origin[TL_MAX_AXES];
+  int64_t origin[TL_MAX_AXES] = {0};
   for (int axis = 0; axis < shape.ndim; axis++) {
     shape.lengths[axis] += kernel->lengths[axis] - 1;
     origin[axis] = kernel->lengths[axis] - 1 - span->start[axis];
   }
-  tl_operand to, from = {0};
+  tl_operand to = {0}, from = {0};
   tl_operand zeros =
       tl_keep(r, tl_full(&shape, tl_integer(0), tl_type_beside(signal, signal->dtype), tl_next(r)));
   if (!r->status) overlap(r, zeros.tensor, signal, origin, &to, &from);
@@ -132,7 +132,7 @@ tl_status tl_convolve(const tl_tensor *signal, const tl_tensor *kernel, tl_convo
   if ((unsigned)mode > TL_CONVOLVE_VALID) return tl_invalid("there is no mode %d", mode);
   if (signal->ndim == 1 && kernel->ndim == 1 && kernel->size > signal->size)
     return tl_convolve(kernel, signal, mode, result);
-  extent span;
+  extent span = {0};
   tl_dtype dtype;
   TL_TRY(find_extent(signal, kernel, mode, &span));
   TL_TRY(tl_product_dtype(signal, kernel, &dtype));

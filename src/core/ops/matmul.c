@@ -11,8 +11,8 @@ enum { HALVES_DEPTH = 128, HALVES_BYTES = 256 << 10 };
 
 tl_status tl_product_dtype(const tl_tensor *a, const tl_tensor *b, tl_dtype *dtype) {
   tl_operand second = tl_of(b);
-  if (a->storage->device != b->storage->device) return tl_bring(&second, tl_device_of(a), NULL);
   *dtype = a->dtype;
+  if (a->storage->device != b->storage->device) return tl_bring(&second, tl_device_of(a), NULL);
   if (a->dtype != b->dtype) TL_TRY(tl_promote(a->dtype, b->dtype, dtype));
   if (*dtype == TL_BOOL) *dtype = TL_INT64;
   return TL_OK;

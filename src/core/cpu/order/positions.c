@@ -121,8 +121,8 @@ tl_status tl_cpu_sort_positions(const tl_sorting *job) {
  * seldom many more, and fewer than k groups have any key below it. */
 
 static int64_t groups_for(const tl_sorting *job) {
-  return tl_min(tl_round_up(tl_max(4 * job->kept, tl_min(job->length / 64, 1024)), 32),
-                job->length);
+  int64_t wanted = tl_round_up(tl_max(4 * job->kept, tl_min(job->length / 64, 1024)), 32);
+  return tl_max(tl_min(wanted, job->length), 1);
 }
 
 /* The scratch memory holds the candidates, which take the place of the minima, and then the keys.
