@@ -308,7 +308,8 @@ describe("the module", function()
         local plot = require "tlua.plot"
         io.write(plot.line(require("tlua").range(3), {format = "text"}))]],
         env = {LUA_CPATH_5_4 = process.module_dir .. "/?.so",
-          LD_PRELOAD = os.getenv("TLUA_PRELOAD")}}
+          LD_PRELOAD = os.getenv("TLUA_PRELOAD"),
+          ASAN_OPTIONS = "detect_leaks=0"}} -- gnuplot inherits the sanitizer, and leaks
       assert.equal(plot.line {1, 2, 3, format = "text"}, result.stdout, result.stderr)
     end
   end)
