@@ -77,8 +77,11 @@ ALWAYS_INLINE lanes lesser(lanes a, lanes b) { return (lanes)WIDE(min, )((__m512
 ALWAYS_INLINE lanes greater(lanes a, lanes b) { return (lanes)WIDE(max, )((__m512i)a, (__m512i)b); }
 
 /* Bit i is set if lane i is above the limit. */
+/* GCC 12 can spill a mask as one byte and load it as four, unless it is put in a plain register. */
 ALWAYS_INLINE unsigned lanes_above(lanes a, lanes limit) {
-  return WIDE(cmpgt, _mask)((__m512i)a, (__m512i)limit);
+  unsigned above = WIDE(cmpgt, _mask)((__m512i)a, (__m512i)limit);
+  __asm__("" : "+r"(above));
+  return above;
 }
 
 /* The greater in the lanes whose number has this bit, and the lesser in the others. */
