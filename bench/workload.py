@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Idioms = str | tuple[str, ...]
+NOT_TRACED = ("",)  # for results whose shape JAX cannot know, and draws that it would drop
 
 DECLARATION = re.compile(r"([\w, ]+): (positive )?(\w+)\[([\w, ]+)\]")
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from workload import Array, Workload
+from workload import NOT_TRACED, Array, Workload
 
 from workloads.single import K, M, sized
 
@@ -38,7 +38,8 @@ def sorted_first(inputs: dict[str, Array]) -> dict[str, Array]:
 
 def searches(title: str, inputs: str, cases: dict[str, list[int]]) -> list[Workload]:
     lua, numpy = "a:searchsorted(b)", "xp.searchsorted(a, b)"
-    return sized(title, inputs, cases, lua, numpy, prepare=sorted_first, positions=True)
+    jax = f"{numpy}.astype(int)"
+    return sized(title, inputs, cases, lua, numpy, jax=jax, prepare=sorted_first, positions=True)
 
 
 def running(name: str, over: str, cases: dict[str, list[int]]) -> list[Workload]:
@@ -66,13 +67,21 @@ ORDER: list[Workload] = [
     *argsorts("argsort, last axis", MATRIX, {"float32": [M]}),
     *top("top 10", VECTOR, {"float32": [K, 50 * K, 2 * M]}, 10),
     *top("top 5, last axis", MATRIX, {"float32": [10 * K, 2 * M]}, 5),
-    *sized("unique", VECTOR, {"int64": [K, M], "float32": [M]}, "a:unique()", "xp.unique(a)"),
+    *sized(
+        "unique",
+        VECTOR,
+        {"int64": [K, M], "float32": [M]},
+        "a:unique()",
+        "xp.unique(a)",
+        jax=NOT_TRACED,
+    ),
     *sized(
         "unique's counts",
         "a: positive T[n]",
         {"int64": [M]},
         "(select(2, a:unique {counts = true}))",
         "xp.unique(a, return_counts=True)[1]",
+        jax=NOT_TRACED,
     ),
     *searches("searchsorted", "a, b: T[n]", {"float32": [K, M], "float64": [M]}),
     *searches("searchsorted in 50", "a: T[50]; b: T[n]", {"float32": [M]}),
@@ -108,6 +117,7 @@ ORDER: list[Workload] = [
         "(a:histogram(64))",
         "xp.histogram(a, 64)[0]",
         torch="a.histc(64).long()",
+        jax="xp.histogram(a, 64)[0].astype(int)",
     ),
     *sized(
         "bincount",
@@ -115,6 +125,7 @@ ORDER: list[Workload] = [
         {"int64": [K, 2 * M]},
         "a:bincount()",
         "xp.bincount(a)",
+        jax=NOT_TRACED,
         counted=("a",),
     ),
     *running("cumsum", "vector", {"float64": [12, K, 2 * M], "int64": [K, 2 * M]}),

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from workload import Array, Idioms, Workload, abbreviate
+from workload import NOT_TRACED, Array, Idioms, Workload, abbreviate
 
 K, M = 10**3, 10**6
-NOT_TRACED = ("",)  # for results whose shape JAX cannot know, and draws that it would drop
 
 
 def scaled(
@@ -80,7 +79,7 @@ MASKS = [
         "a[m] = 0\na",
         "a[m] = 0\na",
         torch="a.masked_fill_(m, 0)",
-        jax="xp.where(m, 0, a)",
+        jax="a = xp.where(m, 0, a)\na",
         updates=("a",),
     ),
     *scaled(
@@ -157,7 +156,7 @@ POSITIONS = [
         "a[i] = 1\na",
         "a[i] = 1\na",
         torch=("a[i] = 1\na", "a.index_fill_(0, i, 1)"),
-        jax="a.at[i].set(1)",
+        jax="a = a.at[i].set(1)\na",
         updates=("a",),
         **positions_along(0),
     ),
@@ -179,7 +178,7 @@ POSITIONS = [
         "a:add_along_axis_(i, v)",
         "xp.add.at(a, (xp.arange(len(a))[:, None], i), v)\na",
         torch="a.scatter_add_(1, i, v)",
-        jax="a.at[xp.arange(len(a))[:, None], i].add(v)",
+        jax="a = a.at[xp.arange(len(a))[:, None], i].add(v)\na",
         updates=("a",),
         **positions_along(1),
     ),
@@ -190,7 +189,7 @@ POSITIONS = [
         "a:index_add_(i, v)",
         "xp.add.at(a, i, v)\na",
         torch="a.index_add_(0, i, v)",
-        jax="a.at[i].add(v)",
+        jax="a = a.at[i].add(v)\na",
         updates=("a",),
         **positions_along(0),
     ),
@@ -201,7 +200,7 @@ POSITIONS = [
         "a:index_add_(i, v)",
         "xp.add.at(a, i, v)\na",
         torch="a.index_add_(0, i, v)",
-        jax="a.at[i].add(v)",
+        jax="a = a.at[i].add(v)\na",
         updates=("a",),
         **positions_along(0),
     ),
