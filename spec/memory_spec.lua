@@ -67,6 +67,14 @@ local function it_prints(description, want, script)
 end
 
 describe("the collector", function()
+  for _, call in ipairs{"tl.concat{a, a}", "tl.stack{a, a}", "a:tile(2)", "a:repeat_each(2)"} do
+    it_prints("frees the last large result before " .. call, "30", ([[
+      local a = tl.ones(10 << 17):eval()
+      for _ = 1, 10 do local _ = %s:eval() end
+      print(tl.memory().peak >> 20)
+    ]]):format(call))
+  end
+
   it_prints("stays stopped when the script has stopped it", "false\tfalse\ttrue", [[
     collectgarbage("stop")
     local collected = false

@@ -1,14 +1,16 @@
 /* The functions that join, repeat, roll and pad tensors. */
+#include "collector.h"
 #include "select.h"
 #include "tables.h"
 
 enum { FEW_PARTS = 32 };
 
 /* The common dtype of the tensors in the first argument, and a device of theirs. Without any, the
- * lowest dtype. */
+ * lowest dtype. Makes room for their bytes. */
 static tl_status survey_parts(tlua_call *call, int64_t count, tl_type *type, bool *all_tensors) {
   *type = (tl_type){TL_BOOL, TL_CPU};
   *all_tensors = true;
+  double bytes = 0;
   for (int64_t i = 1; i <= count; i++, lua_pop(call->L, 1)) {
     lua_rawgeti(call->L, 1, i);
     const tlua_handle *handle = tlua_to_handle(call->L, -1);
@@ -17,7 +19,9 @@ static tl_status survey_parts(tlua_call *call, int64_t count, tl_type *type, boo
     const tl_tensor *part = tlua_tensor_of(call, handle);
     type->device = tl_device_of(part);
     TLUA_TRY(tl_promote(type->dtype, tl_dtype_of(part), &type->dtype));
+    bytes += (double)tlua_bytes_of(part);
   }
+  tlua_expect_roughly(call, bytes);
   return TL_OK;
 }
 
@@ -81,10 +85,18 @@ static tl_status join(tlua_call *call, bool stacks) {
 static tl_status concat(tlua_call *call) { return join(call, false); }
 static tl_status stack(tlua_call *call) { return join(call, true); }
 
+/* For a result that is about so many times as large as the first argument. */
+static tl_tensor **push_multiple(tlua_call *call, double times) {
+  tlua_expect_roughly(call, times * (double)tlua_bytes_of(tlua_tensor(call, 1)));
+  return tlua_push_result(call);
+}
+
 static tl_status tile(tlua_call *call) {
   tl_shape counts;
   tlua_read_spread(call, 2, "a count", &counts);
-  tl_tensor **result = tlua_push_result(call);
+  double times = 1;
+  for (int axis = 0; axis < counts.ndim; axis++) times *= (double)counts.lengths[axis];
+  tl_tensor **result = push_multiple(call, times);
   return tl_repeat_whole(tlua_tensor(call, 1), &counts, result);
 }
 
@@ -93,15 +105,15 @@ static tl_status repeat_each(tlua_call *call) {
   bool is_list = index && (lua_istable(call->L, 2) || tlua_to_handle(call->L, 2));
   if (is_list) TLUA_TRY(tlua_coerce_integers(call, 2, TL_CPU));
   int axis = tlua_axis_or(call, tlua_parameter(call, 3, "axis"), tl_ndim(tlua_tensor(call, 1)), 1);
-  tl_tensor **result = tlua_push_result(call);
-  tl_operand counts = is_list ? tlua_operand(call, 2)
-                              : tl_number(tl_integer(tlua_integer(call, index, "the count")));
+  int64_t times = is_list ? 1 : tlua_integer(call, index, "the count");
+  tl_tensor **result = push_multiple(call, (double)times);
+  tl_operand counts = is_list ? tlua_operand(call, 2) : tl_number(tl_integer(times));
   return tl_repeat_each(tlua_tensor(call, 1), counts, axis, result);
 }
 
 /* One shift serves every axis listed, and shifts of one axis add up. */
 static tl_status roll(tlua_call *call) {
-  tl_tensor **result = tlua_push_result(call);
+  tl_tensor **result = push_multiple(call, 1);
   const tl_tensor *tensor = tlua_tensor(call, 1);
   int index = tlua_parameter(call, 3, "axis");
   tl_shape given = tlua_list(call, tlua_given(call, 2), "a shift"), axes = {1, {1}};
@@ -154,7 +166,7 @@ static tl_status pad(tlua_call *call) {
   if (value && padding.mode != TL_PAD_CONSTANT)
     tlua_refuse(call, "the mode \"%s\" takes no value", modes[padding.mode]);
   read_widths(call, tl_ndim(tlua_tensor(call, 1)), &padding);
-  tl_tensor **result = tlua_push_result(call);
+  tl_tensor **result = push_multiple(call, 1);
   return tl_pad(tlua_tensor(call, 1), &padding, result);
 }
 

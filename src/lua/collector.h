@@ -16,6 +16,11 @@ static inline size_t tlua_bytes_of(const tl_tensor *tensor) {
 /* Collects first if this many bytes, about to be allocated, are worth making room for. */
 void tlua_expect_bytes(tlua_call *call, size_t bytes);
 
+/* The same for a size that is not checked yet, and may be absurd. */
+static inline void tlua_expect_roughly(tlua_call *call, double bytes) {
+  if (bytes > 0 && bytes < 0x1p62) tlua_expect_bytes(call, (size_t)bytes);
+}
+
 /* A full collection, unless the script has stopped the collector. */
 void tlua_collect(tlua_call *call);
 

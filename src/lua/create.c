@@ -7,7 +7,7 @@
 tl_tensor **tlua_push_sized(tlua_call *call, const tl_shape *shape, tl_type type) {
   double bytes = (double)tl_dtype_size(type.dtype);
   for (int axis = 0; axis < shape->ndim; axis++) bytes *= (double)shape->lengths[axis];
-  if (bytes > 0 && bytes < 0x1p62) tlua_expect_bytes(call, (size_t)bytes);
+  tlua_expect_roughly(call, bytes);
   return tlua_push_result(call);
 }
 
